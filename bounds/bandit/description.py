@@ -24,6 +24,7 @@ from greedybounds.core.norms import Norm
 from greedybounds.core.policy import PolicyFactory
 
 WORST = "worst"
+COUNTS = {"dim": 1, "arms": 2, "horizon": 1, "sparsity": 1, "warm_start": 1}  # and their least
 Prior = Callable[[int, np.random.Generator], Array]
 
 
@@ -66,8 +67,7 @@ class Bandit:
     def __post_init__(self) -> None:
         for name in NAMES:
             object.__setattr__(self, name, stored(name, getattr(self, name)))
-        counts = {"dim": 1, "arms": 2, "horizon": 1, "sparsity": 1, "warm_start": 1}
-        for name, least in counts.items():
+        for name, least in COUNTS.items():
             value = getattr(self, name)
             may_be_left = value is None and name not in ("arms", "horizon")
             if not (may_be_left or (isinstance(value, Integral) and int(value) >= least)):

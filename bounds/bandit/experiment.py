@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from greedybounds.bounds.bandit import measures
-from greedybounds.bounds.bandit.description import Bandit, setting_of, with_finds
+from greedybounds.bounds.bandit.description import COUNTS, Bandit, setting_of, with_finds
 from greedybounds.bounds.bandit.family import ANY, NAMES, Strategies, Truths
 from greedybounds.bounds.bandit.measures import Quantity, Readings
 from greedybounds.bounds.bandit.structure import norm_name
@@ -53,7 +53,6 @@ SYMBOLS = {
     "kappa": "noise",
 }
 FIELDS = SYMBOLS | {field.name: field.name for field in fields(Bandit)}
-_WHOLE = ("horizon", "dim", "sparsity", "arms", "warm_start")
 _SETTING_UP = 1000  # a run costs about as much to set up as so many rounds do
 _A_ROUND = 10  # and a round costs so many numbers, beside one for each dimension and arm
 _MADE = "the bandit"  # kept among a setting's values, under a name that no variable can have
@@ -73,7 +72,7 @@ IMPLIED: dict[str, Callable[[Bandit], float]] = {
 def with_values(bandit: Bandit, values: Mapping[str, Any]) -> Bandit:
     """Set the fields that variables stand for. A formula's value is rounded up for a count."""
     changes = {FIELDS[name]: value for name, value in values.items() if name in FIELDS}
-    for name in changes.keys() & _WHOLE:
+    for name in changes.keys() & COUNTS:
         if isinstance(changes[name], float):
             changes[name] = int(np.ceil(changes[name] - 1e-9))
     return replace(bandit, **changes)

@@ -73,12 +73,11 @@ class Domain:
         for name, rule in derived.items():  # each may use those before it
             self.derived[name] = _rule(rule, Formula, known, f"the derived {name}", letters)
             known[name] = None
-        conditions = [given] if isinstance(given, str) or callable(given) else given or []
         self.proof = [Sides(each, known) for each in (statement, *steps)]
         self.sides = self.proof[0]
         self.probability: Probability | None = None
         seen = [*known, *forall, POSITION]
-        rules = [_rule(rule, Condition, seen, "given", letters) for rule in conditions if rule]
+        rules = [_rule(rule, Condition, seen, "given", letters) for rule in conditions_in(given)]
         self.given = [rule for rule in rules if rule.names <= known.keys()]
         self.given_of_instances = [rule for rule in rules if rule.names & forall.keys()]
         self.given_of_positions = [
@@ -257,6 +256,11 @@ class Domain:
             for key, why in self._obstacles.items():
                 if isinstance(space, Choices) and key[axis] not in seen:
                     raise ValueError(f"at {self.describe(key)}: {why}")
+
+
+def conditions_in(given: Rule | Sequence[Rule]) -> list[Rule]:
+    several = [given] if isinstance(given, str) or callable(given) else given or []
+    return [rule for rule in several if rule]
 
 
 def _rule(

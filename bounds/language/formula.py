@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from greedybounds.bounds.language.grammar import FUNCTIONS, Reader, binary, plain, unknown_name
+from greedybounds.bounds.language.grammar import FUNCTIONS, Reader, binary, text_of, unknown_name
 from greedybounds.bounds.statistics.growth import Rate
 
 MOST_CHARACTERS = 1000
@@ -73,7 +73,7 @@ class Formula:
         letters: Mapping[str, str] | None = None,
     ) -> None:
         if isinstance(text, ast.expr):
-            self.text, self.tree = plain(text), text
+            self.text, self.tree = text_of(text), text
         else:
             with reading(text, "formula"):
                 reader = Reader(known, letters)
@@ -118,8 +118,13 @@ class Formula:
         """Return it as a product of powers, by the text of each base. Numbers are left out."""
         powers: dict[str, float] = defaultdict(float)
         for base, power in _factors(self.tree, 1.0):
-            powers[ast.unparse(base)] += power
+            powers[ast.unparse(base)] += power if names_in(base) else 0
         return {base: power for base, power in powers.items() if power}
+
+    def numeric_factor(self) -> float:
+        """Return the product of the factors that are plain numbers: 1.5 for 3 * n / 2."""
+        factors = _factors(self.tree, 1.0)
+        return math.prod(_constant(b) ** power for b, power in factors if type(b) is ast.Constant)
 
     def rate(self, name: str, direction: int) -> Rate:
         """Return how it grows as one variable grows (1) or shrinks (-1), with the others fixed."""
@@ -187,7 +192,7 @@ def _factors(node: ast.expr, power: float) -> Iterator[tuple[ast.expr, float]]:
             yield from _factors(base, power * _constant(exponent))
         case ast.Call(ast.Name("sqrt"), [base]):
             yield from _factors(base, power / 2)
-        case _ if names_in(node):
+        case _:
             yield node, power
 
 

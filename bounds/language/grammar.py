@@ -81,7 +81,7 @@ def call(name: str, *parts: ast.expr) -> ast.expr:
     return ast.Call(ast.Name(name), list(parts), [])
 
 
-def plain(node: ast.expr) -> str:
+def text_of(node: ast.expr) -> str:
     """Return text that is read as the same tree."""
     return ast.unparse(node).replace(" ** ", "^")
 
@@ -206,7 +206,7 @@ def _parser() -> Lark:
 
 
 def _ambiguous(*readings: str | ast.expr) -> ValueError:
-    first, second = (each if isinstance(each, str) else plain(each) for each in readings)
+    first, second = (each if isinstance(each, str) else text_of(each) for each in readings)
     return ValueError(f"it is ambiguous, and may mean {first} or {second}; write the one you mean")
 
 
@@ -306,7 +306,7 @@ def _require_one_reading(parts: list[Any]) -> None:
         is_product = _kind(following) != "TIMES"
         if at and parts[at - 1] == "/" and is_product:
             wide = _term(parts[at:end])
-            other = _term([*parts[:at], Token("NAME", f"({plain(wide)})"), *parts[end:]])
+            other = _term([*parts[:at], Token("NAME", f"({text_of(wide)})"), *parts[end:]])
             raise _ambiguous(_term(parts), other)
         inner, outer = part, list[Any]()
         while _kind(inner) in ("sign", "bare", "power") and (
@@ -322,7 +322,7 @@ def _require_one_reading(parts: list[Any]) -> None:
             or (_kind(parts[at + 2]) == "NAME" and spelled(parts[at + 2]) == "delta")
         )
         if is_ratio or (is_product and _kind(following) not in ("bare", "call")):
-            wider: Any = Token("NAME", plain(_term([inner, *parts[at + 1 : end]])))
+            wider: Any = Token("NAME", text_of(_term([inner, *parts[at + 1 : end]])))
             for each in outer:
                 wider = Tree(each.data, [each.children[0], wider])
             raise _ambiguous(_term(parts), _term([*parts[:at], wider, *parts[end:]]))

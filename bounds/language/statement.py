@@ -15,7 +15,7 @@ from greedybounds.bounds.language.grammar import (
     Reader,
     binary,
     call,
-    plain,
+    text_of,
 )
 from greedybounds.bounds.language.notation import UPRIGHT, tex
 
@@ -67,7 +67,7 @@ class Statement:
         self.quantity, self.sides = self.left.text, _SIDES[self.relation]
 
     def __str__(self) -> str:
-        return self.with_bound(plain(self.bound.tree))
+        return self.with_bound(text_of(self.bound.tree))
 
     def latex(self) -> str:
         logs = r" \quad \mathrm{" + _UP_TO_LOGS.strip().replace(" ", r"\ ") + "}"
@@ -82,16 +82,14 @@ class Statement:
     def with_bound(self, text: str) -> str:
         return f"{self.quantity} {self.relation} {text}" + _UP_TO_LOGS * self.up_to_logs
 
-    def leading_number(self) -> float:
-        """Return the number that the bound opens with, such as the 2 of 2 * sqrt(n), or else 1."""
-        node = self.bound.tree
-        while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult | ast.Div):
-            node = node.left
-        return Formula(node)({}) if isinstance(node, ast.Constant) else 1.0
-
     def led_by(self, factor: str) -> str:
-        """Return the statement with another leading number, or with C in its place."""
-        return self.with_bound(plain(_led_by(self.bound.tree, factor, drops=True)))
+        """Return the statement with this factor in place of its numbers, as 3 / 2 in 3 * n / 2."""
+
+        def without_a_number(base: ast.expr, power: float) -> ast.expr:
+            return _ONE if isinstance(base, ast.Constant) else base
+
+        rest = _rebuilt(self.bound.tree, 1.0, without_a_number)
+        return self.with_bound(text_of(_led_by(rest, factor)))
 
 
 def _left(reader: Reader, tokens: list[Token]) -> ast.expr:
@@ -122,7 +120,7 @@ def _relation(sign: str, orders: set[str]) -> str:
 
 
 def _order(node: ast.AST) -> re.Match[str] | None:
-    return re.fullmatch(ORDER, plain(node.func)) if isinstance(node, ast.Call) else None
+    return re.fullmatch(ORDER, text_of(node.func)) if isinstance(node, ast.Call) else None
 
 
 class _Constants:
@@ -170,7 +168,7 @@ class _Constants:
                     scales.append(True)
                     return _ONE
                 case ast.Call(args=[inner]) if _order(base) and power > 0:
-                    self.powers[plain(base)].add(power)
+                    self.powers[text_of(base)].add(power)
                     scales.append(True)
                     return self._without(inner, power)[0]
                 case _ if not (names_in(base) & self.names or any(map(_order, ast.walk(base)))):
@@ -185,8 +183,8 @@ class _Constants:
                     found = call(name, *parts)
                 case _:
                     raise ValueError(
-                        f"the unknown constant in {plain(base)} does not just scale the bound, as "
-                        "one in an exponent, a log or a difference does not; give it a value"
+                        f"the unknown constant in {text_of(base)} does not just scale the bound, "
+                        "as one in an exponent, a log or a difference does not; give it a value"
                     )
             self.terms += parts
             scales.append(all(each))
@@ -216,10 +214,10 @@ def _rebuilt(node: ast.expr, power: float, take: Callable[[ast.expr, float], ast
     return take(node, power)
 
 
-def _led_by(node: ast.expr, factor: str, drops: bool = False) -> ast.expr:
+def _led_by(node: ast.expr, factor: str) -> ast.expr:
     match node:
         case ast.BinOp(left, ast.Mult() | ast.Div() as op, right):
-            return ast.BinOp(_led_by(left, factor, drops), op, right)
-        case ast.Constant(number) if number == 1 or drops:
+            return ast.BinOp(_led_by(left, factor), op, right)
+        case ast.Constant(1):
             return ast.Name(factor)
     return binary(ast.Name(factor), "*", node)

@@ -146,6 +146,6 @@ def least_constant(statement: Statement, worst: Measured) -> str:
         raise ValueError("no constant bounds a ratio that is infinite")
     sign = SIGNS[statement.sides[0]]
     value = (_ROOM * worst.interval[1] if worst.interval else worst.ratio) ** sign
-    value *= statement.leading_number()
+    value *= statement.bound.numeric_factor()
     unit = 10.0 ** (math.floor(math.log10(value)) - 2)  # of the third digit
     return statement.led_by(f"{sign * math.ceil(round(sign * value / unit, 7)) * unit:.3g}")

@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from greedybounds.bounds.bandit.description import Bandit
+from greedybounds.bounds.bandit.description import COUNTS, Bandit
 from greedybounds.bounds.bandit.experiment import FIELDS, SYMBOLS
 from greedybounds.bounds.labels import label
+from greedybounds.bounds.language.domain import conditions_in
 from greedybounds.bounds.language.spaces import plain
 from greedybounds.bounds.language.study import Study
 from greedybounds.bounds.theorems.theorem import Theorem, moved, tied
@@ -125,8 +126,7 @@ def requested(request: Request, tell: Tell) -> tuple[list[Stated | Study], list[
             raise ValueError(
                 f"theorem {theorem.id} is not about a bandit, so it takes no --{min(others)}"
             )
-        own = theorem.given
-        given = [*([own] if isinstance(own, str) or callable(own) else own), *request.given]
+        given = [*conditions_in(theorem.given), *request.given]
         kept = {name: value for name, value in theorem.over.items() if name not in derived}
         rules = {**theorem.derived, **derived}
         return moved(theorem, given=given, derived=rules, over=kept, **request.changes).at(**over)
@@ -154,7 +154,7 @@ def _distinct(texts: list[str], flag: str) -> dict[str, str]:
 
 def _values(name: str, text: str, tell: Tell) -> Any:
     """Read LOW..HIGH as a range, A,B,C as choices, and anything else as a fixed value."""
-    is_count = FIELDS.get(name) in ("horizon", "dim", "sparsity", "arms", "warm_start")
+    is_count = FIELDS.get(name) in COUNTS
 
     def value(word: str) -> Any:
         if re.fullmatch(r"[-+]?\d+", word):

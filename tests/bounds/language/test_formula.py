@@ -80,5 +80,14 @@ def test_statements_can_be_typeset(text):
 def test_a_statement_with_another_constant_can_be_typed_again():
     statement = Statement("y <= 5 * sqrt(p) * min(T, 9) * log2(T)")
     value = Statement(statement.led_by("7")).bound({"p": 4, "T": 3})
-    assert statement.leading_number() == 5
+    assert statement.bound.numeric_factor() == 5
     assert value == pytest.approx(7 * 2 * 3 * math.log2(3))
+
+
+@pytest.mark.parametrize(
+    ("bound", "number", "rest"),
+    [("d / 2", 0.5, "7 * d"), ("3 / sqrt(4 * d)", 1.5, "7 / sqrt(d)"), ("d + 2", 1, "7 * (d + 2)")],
+)
+def test_a_new_constant_replaces_all_of_the_old_one(bound, number, rest):
+    statement = Statement(f"y <= {bound}")
+    assert (statement.bound.numeric_factor(), statement.led_by("7")) == (number, f"y <= {rest}")
