@@ -2,14 +2,13 @@
 
 import re
 import sys
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -46,7 +45,7 @@ from greedybounds.engine.search.repairs import Repairer
 from greedybounds.engine.search.worst import Finding, worst_setting
 from greedybounds.engine.session import Options as Options
 from greedybounds.engine.session import session
-from greedybounds.engine.sweep import RunError
+from greedybounds.engine.sweep import Part, RunError
 from greedybounds.engine.sweep import Sweep as Sweep
 from greedybounds.engine.workers import job_count
 from greedybounds.results.base import Checked
@@ -106,30 +105,38 @@ def check_on(
     chosen = [item for item in items if isinstance(item, Theorem)]
     for theorem in chosen:
         validate(theorem)
+    domains = [domain_of(theorem, load_policy) for theorem in chosen]
     claims = [catalog.with_policy_loaded(item) for item in items if isinstance(item, Claim)]
     studies = [item for item in items if isinstance(item, Study)]
-    results: dict[int, Sequence[Result | TheoremResult]] = {}
-    studied: dict[int, StudyResult] = {}
+    results: dict[int, Any] = {}  # by the identity of what was checked
 
-    def do_claims() -> None:
-        results[-1] = check_claims(sweep, claims, scale=scale)
+    def do_claims(group: list[Claim]) -> None:
+        results.update(zip(map(id, group), check_claims(sweep, group, scale=scale), strict=True))
 
-    def do_theorem(number: int, theorem: Theorem, domain: Domain) -> None:
+    def do_theorem(number: int, theorem: Theorem) -> None:
         sweep.stage = number / len(chosen), f"Theorem {number + 1} of {len(chosen)}, {theorem}"
-        results[number] = [_check_theorem(sweep, theorem, domain, scale, baseline, repair)]
+        results[id(theorem)] = _check_theorem(
+            sweep, theorem, domains[number], scale, baseline, repair
+        )
 
     def do_study(number: int, study: Study) -> None:
         sweep.stage = number / len(studies), f"Study {number + 1} of {len(studies)}, {study.id}"
-        studied[number] = run_study(sweep, study, scale=scale)
+        results[id(study)] = run_study(sweep, study, scale=scale)
 
-    parts: dict[str, Callable[[], None]] = {"": do_claims} if claims else {}
-    for number, theorem in enumerate(chosen):
-        domain = domain_of(theorem, load_policy)
-        parts[f"theorem {number}"] = partial(do_theorem, number, theorem, domain)
-    parts |= {f"study {n}": partial(do_study, n, study) for n, study in enumerate(studies)}
+    def found(some: Iterable[object]) -> list[Any]:
+        return [results[id(item)] for item in some if id(item) in results]
+
+    # Under a time limit, a measure that hangs must not take the time of the others.
+    groups: dict[int, list[Claim]] = defaultdict(list)
+    for claim in claims:
+        measure = getattr(claim, "function", None) or claim.measure
+        groups[id(measure) if sweep.deadline else 0].append(claim)
+    parts = [Part("", partial(do_claims, group)) for group in groups.values()]
+    parts += [Part(f"theorem {n}", partial(do_theorem, n, each)) for n, each in enumerate(chosen)]
+    parts += [Part(f"study {n}", partial(do_study, n, each)) for n, each in enumerate(studies)]
     sweep.share(parts)
-    report = new_report([*chain(*results.values())], seed=sweep.seed, profile=profile)
-    report.reused_runs, report.studies = sweep.reused, list(studied.values())
+    report = new_report(found([*claims, *chosen]), seed=sweep.seed, profile=profile)
+    report.reused_runs, report.studies = sweep.reused, found(studies)
     report.subject = catalog.subject_of([item for item in items if isinstance(item, Stated)])
     if sweep.was_interrupted:
         raise Interrupted(report)

@@ -5,13 +5,13 @@ import math
 import pickle
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import chain, takewhile
 from multiprocessing import current_process
 from types import MethodType
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from greedybounds.engine.cells import Cell, Chunk, Done, Run, one_thread
@@ -23,6 +23,13 @@ _BATCH_SECONDS = 0.2
 _REPEATED_ONE_IN = 8  # of a search's saved cells, which are many and only propose
 Progress = Callable[[float, str], None]  # the share that is done, and that in words
 Work = dict[Cell, tuple[Any, Any]]  # each cell's measure and argument, as they are sent
+
+
+class Part(NamedTuple):
+    """Work with a share of the time. Parts of one name are resumed, or forgotten, together."""
+
+    name: str
+    do: Callable[[], None]
 
 
 class RunError(ValueError):
@@ -110,23 +117,24 @@ class Sweep:
             self._cells[identity] = Cell(self._part, name, measure, argument, key, rounded, decides)
         return self._cells[identity]
 
-    def share(self, parts: Mapping[str, Callable[[], None]]) -> None:
+    def share(self, parts: Sequence[Part]) -> None:
         """Do each part in an equal share of the time. What is left goes to those cut short."""
-        end, waiting, cut = self.deadline, list(parts), list[str]()
+        end, waiting, cut = self.deadline, list(parts), list[Part]()
+        names = {part.name for part in parts}
         while waiting and not self.was_interrupted:
             if end is not None:
                 self.deadline = end - (end - time.monotonic()) * (1 - 1 / len(waiting))
                 self.out_of_time = False
-            self._part = waiting[0]
+            self._part = waiting[0].name
             try:
-                parts[self._part]()
+                waiting[0].do()
             except _Stale:
                 continue
-            waiting.pop(0)
+            done = waiting.pop(0)
             if self.out_of_time:
-                cut.append(self._part)
-            elif self.checkpoint is not None and len(parts) > 1:
-                self.checkpoint.forget(self._part)  # a finished result is never resumed
+                cut.append(done)
+            elif self.checkpoint and len(names) > 1 and done.name not in dict(waiting + cut):
+                self.checkpoint.forget(done.name)  # a finished result is never resumed
             if not waiting and end is not None and time.monotonic() < end:
                 waiting, cut = cut, []
         self._part, self.deadline, self.out_of_time = "", end, bool(cut or waiting)

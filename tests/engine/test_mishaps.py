@@ -17,7 +17,7 @@ import psutil
 import pytest
 
 from greedybounds import Claim, Theorem, check
-from greedybounds.engine.sweep import Sweep
+from greedybounds.engine.sweep import Part, Sweep
 from greedybounds.report.write import write_report
 
 ROOT = Path(__file__).parents[2]
@@ -97,6 +97,15 @@ def test_a_hang_is_named_and_leaves_the_next_theorem_its_share(cli):
     assert other["runs"] > 0
 
 
+def test_a_hang_in_one_claim_leaves_the_next_claim_its_share():
+    grid = {"grid": [1, 2, 4], "exponent": 1}
+    hangs = Claim(id="hangs", measure=lambda x, rng: time.sleep(600), **grid)
+    sound = Claim(id="sound", measure=lambda x, rng: x * rng.uniform(1, 2), **grid)
+    hung, other = check([hangs, sound], jobs=1, max_seconds=14).claims
+    assert "At x = 1, run 0 was stopped" in hung.reason
+    assert other.points[0].values
+
+
 def test_time_that_one_part_leaves_goes_to_one_that_was_cut_short():
     sweep, deadlines = Sweep(seed=0, max_seconds=1000), []
 
@@ -104,7 +113,7 @@ def test_time_that_one_part_leaves_goes_to_one_that_was_cut_short():
         deadlines.append(sweep.deadline - time.monotonic())
         sweep.out_of_time = len(deadlines) == 1
 
-    sweep.share({"slow": slow, "quick": lambda: None})
+    sweep.share([Part("slow", slow), Part("quick", lambda: None)])
     assert deadlines == pytest.approx([500, 1000], rel=0.1)
     assert not sweep.out_of_time
 
