@@ -116,12 +116,13 @@ def _run_chunk(chunk: Chunk, doing: Any) -> Done:
 def _checked(measured: Any, rounded: bool) -> Run:
     if not isinstance(measured, Mapping):
         return {VALUE: _number(VALUE, measured, rounded)}
-    return {
-        name: [_number(name, v, rounded) for v in value]
-        if isinstance(value, list)
-        else _number(name, value, rounded)
-        for name, value in measured.items()
-    }
+    return {name: _numbers(name, value, rounded) for name, value in measured.items()}
+
+
+def _numbers(name: str, value: Any, rounded: bool) -> Any:
+    if isinstance(value, list):
+        return [_numbers(name, each, rounded) for each in value]
+    return _number(name, value, rounded)
 
 
 def _number(name: str, value: Any, rounded: bool) -> float:

@@ -196,7 +196,7 @@ class Objective:
         self.best, self.best_units = -math.inf, landscape.own
         self.watched = math.inf  # a score from which rounding is tested, as it is at each new best
         self.tried = self.failed = self.fragile = 0
-        self.records: list[float] = []  # the count of instances, and the score, at each new best
+        self.records: list[list[float]] = []  # the count of instances and the score, at each best
         self.first_failure: Units = []
         self.infinite: Units = []
         self._tested = -math.inf  # the best score before its discount, if that was slight
@@ -240,7 +240,7 @@ class Objective:
             return -math.inf  # the climb goes on, toward a finite case
         if score > self.best:
             self.best, self.best_units = score, units
-            self.records += [self.tried, score]
+            self.records.append([self.tried, score])
             self._best_runs = runs
         return score
 

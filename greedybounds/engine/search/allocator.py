@@ -19,7 +19,7 @@ from greedybounds.engine.search.archive import Archive, Line, Slot
 from greedybounds.engine.search.runs import PROFILE
 
 RUNS_FOR_RARE_FAILURES = 288  # they draw one that occurs in 1% of runs, 19 times in 20
-_GENERATIONS = (3, 3)  # of the first search: so many, and so many more for each unit of effort
+_GENERATIONS = 3  # of the first search: so many, and so many more for each unit of effort
 _ENDS_FIRST = 2  # generations that search only the ends of each range, whose finds then spread
 # What the first generation spends on the instances of forall, in runs. Later ones double it so
 # often. While two of them raise the log ratio by so much, there are up to so many more.
@@ -46,6 +46,10 @@ def worth_doubling(blur: Array, runs: Array, cost: Array) -> list[int]:
     return np.flatnonzero((gain > 0) & (gain >= _NEAR_THE_BEST * gain.max())).tolist()
 
 
+def _generations(effort: float) -> int:
+    return round(_GENERATIONS * (1 + effort))
+
+
 class Allocator:
     """``judge`` gives the verdict on a line, from its fresh runs."""
 
@@ -57,41 +61,51 @@ class Allocator:
         self.judgements: dict[Line, Judgement] = {}
         self.notes: list[str] = []
         self.is_rising = False  # whether the search for instances still gained at its end
-        self._is_blatant = False  # a rise so steep shows on the fewest runs
         self._measured: dict[Line, float] = defaultdict(float)  # what each line has cost
         self._searched: dict[Line, float] = defaultdict(float)
 
     def search(self, is_refuted: Callable[[], bool]) -> bool:
         """Run the first search, and tell whether that was enough to refute the bound."""
-        archive = self.archive
-        slots = [(line, place) for line in archive.lines for place in range(line.stated)]
-        # A high effort goes on longer climbs, as much as on more of them.
-        effort = min(self.effort, math.sqrt(self.effort)) if archive.climbs else self.effort
-        planned, tops = round(_GENERATIONS[0] + _GENERATIONS[1] * effort), []
-        for number in range(planned + _WHILE_RISING * bool(archive.climbs)):
-            if number >= planned and not self.is_rising:
-                break
-            chosen = [
-                (line, at) for line, at in slots if at in (0, line.stated - 1) or not line.span
-            ]
-            if number >= _ENDS_FIRST:  # every other generation goes only where it is most needed
-                is_narrow = (number - _ENDS_FIRST) % 2 or number >= planned
-                chosen = archive.dips_and_tops(slots) if is_narrow else slots
-            longest = 2**_DOUBLINGS * math.sqrt(max(self.effort, 1))
-            archive.explore(chosen, climbing=_CLIMBING * min(2**number, longest))
-            tops.append(archive.incumbents()[0])
-            earlier = archive.score(tops[max(number - 2, 0)])
-            self.is_rising = bool(archive.climbs) and archive.score(tops[-1]) > earlier + _A_RISE
-            is_due = number >= _ENDS_FIRST - 1 and (archive.climbs or number <= _ENDS_FIRST)
-            if is_due and is_refuted():
+        search = self._search_instances if self.archive.climbs else self._search_scalars
+        return search(is_refuted)
+
+    def _search_scalars(self, is_refuted: Callable[[], bool]) -> bool:
+        for number in range(_generations(self.effort)):
+            self.archive.explore(self._slots(number))
+            if _ENDS_FIRST - 1 <= number <= _ENDS_FIRST and is_refuted():
                 return True
         return False
 
-    def measure(self, keys: Iterable[Key]) -> None:
+    def _search_instances(self, is_refuted: Callable[[], bool]) -> bool:
+        """A high effort goes on longer climbs, as much as on more of them."""
+        archive, tops = self.archive, []
+        planned = _generations(min(self.effort, math.sqrt(self.effort)))
+        longest = 2**_DOUBLINGS * math.sqrt(max(self.effort, 1))
+        for number in range(planned + _WHILE_RISING):
+            if number >= planned and not self.is_rising:
+                break
+            slots = self._slots(number, is_extra=number >= planned)
+            archive.explore(slots, climbing=_CLIMBING * min(2**number, longest))
+            tops.append(archive.incumbents()[0])
+            earlier = archive.score(tops[max(number - 2, 0)])
+            self.is_rising = archive.score(tops[-1]) > earlier + _A_RISE
+            if number >= _ENDS_FIRST - 1 and is_refuted():
+                return True
+        return False
+
+    def _slots(self, generation: int, is_extra: bool = False) -> list[Slot]:
+        """After the ends, every other generation goes only where it is most needed."""
+        slots = [(line, place) for line in self.archive.lines for place in range(line.stated)]
+        if generation < _ENDS_FIRST:
+            return [(line, at) for line, at in slots if at in (0, line.stated - 1) or not line.span]
+        is_narrow = is_extra or (generation - _ENDS_FIRST) % 2
+        return self.archive.dips_and_tops(slots) if is_narrow else slots
+
+    def measure(self, keys: Iterable[Key], is_blatant: bool = False) -> None:
+        """Give new settings their first runs. A blatant rise shows on the fewest."""
+        usual = _FEWEST_RUNS if is_blatant else max(_FIRST_RUNS * self.effort, _FEWEST_RUNS * 1.5)
         for key in keys:
-            first = max(_FIRST_RUNS * self.effort, _FEWEST_RUNS * 1.5)
-            first = _FEWEST_RUNS if self._is_blatant else first
-            first = max(first / math.sqrt(max(self.runs.cost(key), 1)), _FEWEST_RUNS / 2)
+            first = max(usual / math.sqrt(max(self.runs.cost(key), 1)), _FEWEST_RUNS / 2)
             least = round(first) * (RUNS_A_MAXIMUM // 2) ** self.statistic.every_run
             self.counts[key] = max(self.counts.get(key, 0), least)
         wanted = {k: n for k, n in self.counts.items() if n != len(self.fresh.get(k, ()))}
@@ -101,9 +115,10 @@ class Allocator:
 
     def settle_rates(self, *, searches: bool) -> None:
         lines = [line for line in self.archive.lines if line.direction]
-        if not (searches and self.search(lambda: self._refutes_at_once(lines))):
+        is_blatant = searches and self.search(lambda: self._refutes_at_once(lines))
+        if not is_blatant:
             self._settle(lines)
-        self.measure(key for line in self.archive.lines for key in line.keys)
+        self.measure((key for line in self.archive.lines for key in line.keys), is_blatant)
         for line in lines:
             self.judgements[line] = self._judge(line)
 
@@ -117,10 +132,8 @@ class Allocator:
             return False
         slots = [(line, place) for place in range(line.stated - 1)]  # a low start may be a miss
         self.archive.explore(slots, climbing=_CLIMBING)
-        self._is_blatant = True
-        if self._settle([line], while_growing=True):
+        if self._settle([line], is_blatant=True):
             return True
-        self._is_blatant = False
         del line.keys[line.stated :]  # the search goes on, and may find a higher ridge
         line.is_at_its_reach = False
         return False
@@ -131,11 +144,12 @@ class Allocator:
         is_violated = judgement is not None and judgement.verdict == "violated"
         return is_violated and self.archive.next_beyond(line) is None
 
-    def _settle(self, lines: Sequence[Line], while_growing: bool = False) -> bool:
+    def _settle(self, lines: Sequence[Line], is_blatant: bool = False) -> bool:
+        """Spend until a line is refuted, or none is open. A blatant rise must stay likely."""
         changed, finished = list(lines), set[Line]()
         rounds = Counter[Line]()
         while True:
-            self.measure(key for line in lines for key in line.keys)
+            self.measure((key for line in lines for key in line.keys), is_blatant)
             for line in changed:
                 self._drop_failures(line)
                 self.judgements[line] = self._judge(line)
@@ -144,7 +158,7 @@ class Allocator:
             changed = [line for line in lines if line not in finished and self._is_open(line)]
             # One refutation is enough, so the likeliest goes first.
             growing = [line for line in changed if self.judgements[line].chance > _LIKELY]
-            if growing or while_growing:
+            if growing or is_blatant:
                 changed = sorted(growing, key=lambda line: -self.judgements[line].chance)[:1]
             if not changed:
                 return False
@@ -186,7 +200,7 @@ class Allocator:
 
     def _lacks_a_look(self, line: Line) -> bool:
         """A faster term can lie in wait just past a range, so a pass looks one step beyond it."""
-        if len(line.keys) == line.stated and line.axis in self.archive.further:
+        if len(line.keys) == line.stated and line.must_go_further:
             return self.archive.next_beyond(line) is not None
         if len(line.keys) > line.stated or self.effort < 1:
             return False

@@ -12,9 +12,11 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from greedybounds.bounds.language.domain import Key
+from greedybounds.bounds.language.domain import Domain, Key
+from greedybounds.bounds.language.probability import MEDIAN
 from greedybounds.bounds.language.spaces import Range
 from greedybounds.bounds.statistics.ratios import Statistic
+from greedybounds.bounds.theorems.theorem import Theorem
 from greedybounds.core.arrays import Array, generator
 from greedybounds.engine.search.proposer import Proposer
 from greedybounds.engine.search.runs import MOST_COST, Runs
@@ -28,7 +30,7 @@ _MUTATIONS = (2, 3)  # and those that do not: the fewer under an effort of 0.5
 _DIP = 0.15  # in the log ratio. An incumbent so far under the worst tries it in every way
 _RESTARTS = 0.2  # the share of those that is drawn afresh, and not mutated
 _PROPOSALS = 20  # a small domain may have no more new ones
-_HALVING, _RUNGS = 3, 3  # a third go on to each rung, with three times the runs
+HALVING, RUNGS = 3, 3  # a third go on to each rung, with three times the runs
 _FIRST_RUNG = (2, 12)  # its fewest and most runs: the more, the noisier the measure
 _RESAMPLES = 48  # for the standard error of a difference, to about 10%
 _CLEAR_LEAD, _LEAD = 4.0, 1.0  # standard errors that win before the last rung, and at it
@@ -36,10 +38,10 @@ _NEGLIGIBLE = 0.01  # a smaller lead is not worth more runs
 _ROOM = 1.1  # other variables go this much further, as an edge such as n = 2p + 3 needs
 _STEP = 4  # from one value beyond a range to the next, or its root if other variables follow
 _COSTLY, _IF_COSTLY = 12, 3  # a setting over that cost gets one rung, of at most so many runs
-_TO_SHRINK = 600  # runs, to look for a counterexample of a smaller size
-_TO_SETTLE = 6000  # and for a worse one, at the end of a range
-_SMALL = 32  # from here down, a counterexample's size is lowered one by one
 _SEARCH_STREAM = 2**64  # no cell's stream is this large
+PRECISION = 1e-9  # relative; double precision, with room for a condition number of a million
+# A difference of numbers near 1 is lost under about this, and one of larger numbers sooner.
+_RESOLUTION, _LARGEST_SCALE, _ABOVE_RESOLUTION = 1e-14, 1e3, 100
 
 
 @dataclass(eq=False)
@@ -52,6 +54,7 @@ class Line:
     stated: int  # how many of them lie in the stated ranges
     beyond: dict[int, Settings] = field(default_factory=dict)  # where the others were searched
     is_at_its_reach: bool = False
+    must_go_further: bool = False  # before a pass, at any effort
 
     @property
     def direction(self) -> int:
@@ -61,17 +64,26 @@ class Line:
 Slot = tuple[Line, int]  # a place on a line
 
 
+def _resolution(domain: Domain) -> float:
+    largest = max(map(domain.bound, domain.examples))
+    is_tiny = largest < _RESOLUTION * _ABOVE_RESOLUTION  # then its units are small
+    return _RESOLUTION * (largest if is_tiny else min(max(largest, 1), _LARGEST_SCALE))
+
+
 class Archive:
-    def __init__(self, runs: Runs, statistic: Statistic, effort: float, least_bound: float) -> None:
-        self.runs, self.statistic, self.domain, self.effort = runs, statistic, runs.domain, effort
-        self.settings = Settings(self.domain, least_bound)
+    def __init__(self, theorem: Theorem, runs: Runs) -> None:
+        self.runs, self.domain, self.effort = runs, runs.domain, theorem.effort
+        resolution = _resolution(runs.domain)
+        quantile = MEDIAN if theorem.probability else theorem.quantile
+        self.statistic = Statistic(runs.sign, quantile, theorem.every_run, PRECISION, resolution)
+        # Settings are left out where the bound is so small that rounding alone could break it.
+        self.settings = Settings(self.domain, resolution * _ABOVE_RESOLUTION)
         self.rng, self.generation = generator(runs.sweep.seed, _SEARCH_STREAM), 0
         self.lines: list[Line] = []
-        self.further: list[int] = []  # the axes whose ranges a pass must leave, at any effort
-        self.mutations = _MUTATIONS[effort >= 0.5]
+        self.mutations = _MUTATIONS[self.effort >= 0.5]
         self._tried: Counter[tuple[int, Key]] = Counter()
         self.stored: list[Key] = []  # settings whose instances every climb starts from
-        self.climbs = Proposer(runs, statistic, effort) if self.domain.forall else None
+        self.climbs = Proposer(runs, self.statistic, self.effort) if self.domain.forall else None
 
     def start(self, known: dict[int, list[Key]]) -> None:
         """Begin each line with the settings that are known for it, or else with any."""
@@ -79,7 +91,9 @@ class Archive:
             count = _VALUES if self.effort >= 0.5 else _FEW_VALUES
             keys = known.get(axis) or self.settings.grid(axis, count)
             stated = sum(map(self.domain.in_range, keys))
-            self.lines.append(Line(axis, self.settings.ranges.get(axis), keys, stated))
+            line = Line(axis, self.settings.ranges.get(axis), keys, stated)
+            line.must_go_further = self.domain.names[axis] in self.runs.further
+            self.lines.append(line)
         if self.climbs and not self.lines:  # the instance is all that varies
             axis = len(self.domain.names)
             self.lines.append(Line(axis, None, known.get(axis) or self.domain.examples[:1], 1))
@@ -119,20 +133,20 @@ class Archive:
         entries = {slot: self._challengers(slot, ranked, depth) for slot in slots}
         if self.climbs and slots:
             self._climb(entries, ranked[0], climbing, depth)
-        first = self._first_rung(ranked[0]) * depth
-        for rung in range(_RUNGS):
+        first = self.first_rung(ranked[0]) * depth
+        for rung in range(RUNGS):
             entries = {
                 (line, at): [line.keys[at], *keys] for (line, at), keys in entries.items() if keys
             }
             counts = {
-                slot: min(first, _IF_COSTLY) if self._is_costly(keys[0]) else first * _HALVING**rung
+                slot: min(first, _IF_COSTLY) if self._is_costly(keys[0]) else first * HALVING**rung
                 for slot, keys in entries.items()
             }
             wanted = {key: counts[slot] for slot, keys in entries.items() for key in keys}
-            values = self._measure(wanted)
+            values = self.ratios(wanted)
             for slot, keys in entries.items():
                 # Far beyond the ranges, the last rung would cost more than all the rest.
-                is_last = rung + (self.runs.cost(keys[0]) > _STEP) >= _RUNGS - 1
+                is_last = rung + (self.runs.cost(keys[0]) > _STEP) >= RUNGS - 1
                 own = {key: values[key] for key in keys if key in values}
                 entries[slot] = self._halved(slot, own, rung, is_last or self._is_costly(keys[0]))
 
@@ -165,14 +179,15 @@ class Archive:
 
     def climbing_runs(self, top: Key) -> int:
         is_random = self.runs.is_noise_free is False or self.runs.has_own_noise
-        return self._first_rung(top) if is_random else 0
+        return self.first_rung(top) if is_random else 0
 
-    def _first_rung(self, worst: Key) -> int:
+    def first_rung(self, worst: Key) -> int:
         values = self.runs.pooled(worst)
         wanted = 4 * min(self.effort, 1) * self._spread(values) ** 2 if values.size else 0
         return round(float(np.clip(wanted, *_FIRST_RUNG)))
 
-    def _measure(self, wanted: Mapping[Key, int]) -> dict[Key, Array]:
+    def ratios(self, wanted: Mapping[Key, int]) -> dict[Key, Array]:
+        """Measure settings on this generation's random numbers, which they all share."""
         found = self.runs.values(f"search {self.generation}", wanted)
         return {key: values / self.domain.bound(key) for key, values in found.items()}
 
@@ -188,23 +203,20 @@ class Archive:
         table /= np.abs(table).max() or 1.0
         levels = statistic.level(table)
         resampled = statistic.level(table[:, self.rng.integers(count, size=(_RESAMPLES, count))])
-        leads, stderrs = (
-            statistic.sign * (levels - levels[0]),
-            (resampled - resampled[0]).std(axis=1),
-        )
+        leads = statistic.sign * (levels - levels[0])
+        stderrs = (resampled - resampled[0]).std(axis=1)
         order = [index for index in np.argsort(-leads, kind="stable") if index]
         needed = _LEAD if is_last else _CLEAR_LEAD if count > _FIRST_RUNG[0] else math.inf
-        if needed < math.inf and leads[order[0]] > needed * stderrs[order[0]] + 1e-12 * abs(
-            levels[0]
-        ):
-            line.keys[place] = keys[order[0]]
+        best, rounding = order[0], 1e-12 * abs(levels[0])
+        if needed < math.inf and leads[best] > needed * stderrs[best] + rounding:
+            line.keys[place] = keys[best]
             return []
         # Where nothing has been drawn yet, or the runs agree, a lead of any size may be real.
         least = _NEGLIGIBLE * abs(levels[0]) * (stderrs > 0)
         doubt = -stderrs / 2 if rung else stderrs  # later, only a lead goes on
         is_open = (leads + doubt > least) | (levels == 0) & (levels[0] == 0)
         going_on = [keys[index] for index in order if is_open[index]]
-        return [] if is_last else going_on[: math.ceil(len(order) / _HALVING)]
+        return [] if is_last else going_on[: math.ceil(len(order) / HALVING)]
 
     def _challengers(self, slot: Slot, ranked: list[Key], depth: int) -> list[Key]:
         line, place = slot
@@ -285,65 +297,10 @@ class Archive:
                 settings = Settings(self.domain, self.settings.least_bound, widening)
                 nearest = settings.ranges[axis].nearest(value)
                 tries = [settings.along(recent[0], recent[-1], axis, nearest)]
-                tries += settings.moved(recent[-1], axis, nearest) if axis in self.further else []
+                tries += settings.moved(recent[-1], axis, nearest) if line.must_go_further else []
                 key = next(filter(None, (settings.repaired(each, axis) for each in tries)), None)
                 if key and nearest != recent[-1][axis] and not self.domain.in_range(key):
                     if self.runs.foreseen_cost(key, axis, *recent[-2:]) <= _ROOM * MOST_COST:
                         return key, settings
                     break
         return None
-
-    def shrinking(self, key: Key, share: float, least: float, keep: int | None) -> Iterator[Key]:
-        """Simplify each variable but ``keep`` in turn, while the setting stays bad enough.
-
-        Its ratio must keep that ``share`` of the first one's, and stay above ``least``.
-        """
-        first, statistic = key, self.statistic
-        self.generation += 1
-        rungs = (_RUNGS,) if statistic.every_run else range(1, _RUNGS)
-        counts = [self._first_rung(key) * _HALVING**rung for rung in rungs]
-
-        def is_bad_enough(plainer: Key, count: int) -> bool:
-            values = self._measure({first: count, plainer: count})
-            if plainer not in values:
-                return False
-            old, new = (
-                statistic.log_ratio(float(statistic.level(values[each])), 1)
-                for each in (first, plainer)
-            )
-            return new >= old + math.log(share) and new > least
-
-        def is_kept(plainer: Key) -> bool:
-            return all(is_bad_enough(plainer, count) for count in counts)
-
-        for axis in (axis for axis in reversed(self.settings.spaces) if axis != keep):
-            while found := next(filter(is_kept, self._plainer(key, axis)), None):
-                yield (key := found)
-                if not self.climbs:  # an instance's size is worth getting down to the least
-                    break
-        if self.climbs:
-            kept = max(share**0.5, math.exp(least - self.score(key)) ** 0.5)
-            plain = self.climbs.simplified(key, min(kept, 1), self.climbing_runs(key))
-            yield from filter(is_kept, [plain])
-
-    def climbed(self, key: Key, line: Line) -> Key:
-        """A refutation may come before the search has settled, so its instance gets one more."""
-        if self.climbs is None:
-            return key
-        jobs = self.climbs.jobs(key, key, line.keys, _TO_SETTLE, self.climbing_runs(key))
-        count = self._first_rung(key) * _HALVING
-        values = self._measure(dict.fromkeys([key, *self.climbs(jobs)], count))
-        return max(values, key=lambda k: self.statistic.sign * self.statistic.level(values[k]))
-
-    def _plainer(self, key: Key, axis: int) -> Iterator[Key]:
-        plainer = self.settings.shrink(key, axis)
-        if self.climbs is None:
-            yield from plainer
-            return
-        span = self.settings.ranges.get(axis)
-        if span and span.whole and span.direction > 0 and span.low < key[axis] <= _SMALL:
-            plainer += filter(self.settings.allows, [with_value(key, axis, key[axis] - 1)])
-        budget, _ = self.climbs.afforded(_TO_SHRINK)
-        for each in dict.fromkeys(plainer):
-            jobs = self.climbs.jobs(each, each, [key], budget, self.climbing_runs(key))
-            yield from self.climbs(jobs[:1])

@@ -1,9 +1,9 @@
 """Sends climbs to the workers, and keeps count of what they have seen."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,13 +13,7 @@ from greedybounds.bounds.language.trial import Trial
 from greedybounds.bounds.statistics.ratios import Statistic
 from greedybounds.engine.cells import Cell
 from greedybounds.engine.instances.climb import Climb
-from greedybounds.engine.instances.landscape import (
-    Landscape,
-    Objective,
-    packed,
-    quietly,
-    unpacked,
-)
+from greedybounds.engine.instances.landscape import Landscape, Objective, packed, quietly, unpacked
 from greedybounds.engine.instances.simplify import simplified
 from greedybounds.engine.search.runs import CutShort, Runs, SettingFailed
 
@@ -29,11 +23,9 @@ _NUMBERS_A_RUN = 512  # a larger instance is taken to cost in proportion to its 
 _LEAST_WORTH_SHARING = 100  # instances, for each of two climbs
 _TO_SIMPLIFY = 1500  # runs
 _FEWEST = 24  # instances in a climb, however costly they are
-_INSTANCES = ("best", "failure", "infinite", "tied")
 _QUICK_WORK = 500  # a measure that states this much work would get a climb's whole budget
 _SHORTEST = 240  # runs of a slow measure at a slot, for about 100 instances
 _RACED = 0.7  # a leader's runs grow by this times the root of the number of instances
-_COUNTS = ("tried", "failed", "fragile", "ordinary", "ordinary failed")
 
 
 class Job(NamedTuple):
@@ -48,7 +40,7 @@ class Job(NamedTuple):
 def _work(
     trial: Trial, domain: Domain, statistic: Statistic, job: Job, rng: np.random.Generator
 ) -> Any:
-    """A worker returns only numbers, so each instance is sent back flattened."""
+    """Run one climb in a worker. A checkpoint holds JSON, so instances come back as lists."""
     landscape = Landscape(domain, job.key)
     # A slow measure's climb is short, and could not afford enough runs for every instance.
     is_slow = domain.measure.work(landscape.values) is not None
@@ -69,20 +61,30 @@ def _work(
                 climb.explore([*map(unpacked, job.starts), *landscape.starts()], job.budget)
             else:
                 climb.deepen(job.budget)
-    counts = objective.tried, objective.failed, objective.fragile, ordinary, failed
-    tied = climb.tied.units if climb.tied and climb.tied.score > -math.inf else []
-    found = objective.best_units, objective.first_failure, objective.infinite, tied
-    flat = ([number for part in units for number in part.ravel().tolist()] for units in found)
-    scores = {"records": objective.records, "tied score": climb.tied.score if tied else 0}  # type: ignore[union-attr]
-    counted = {"counts": list(counts), "runs": objective.made}
-    return counted | scores | dict(zip(_INSTANCES, flat, strict=True))
+    tied = climb.tied if climb.tied and climb.tied.score > -math.inf else None
+    instances = {
+        "best": objective.best_units,
+        "failure": objective.first_failure,
+        "infinite": objective.infinite,
+        "tied": tied.units if tied else [],
+    }
+    return {name: [part.tolist() for part in units] for name, units in instances.items()} | {
+        "tied score": tied.score if tied else 0,
+        "records": objective.records,
+        "runs": objective.made,
+        "tried": objective.tried,
+        "failed": objective.failed,
+        "fragile": objective.fragile,
+        "ordinary": ordinary,
+        "ordinary failed": failed,
+    }
 
 
 class Proposer:
     def __init__(self, runs: Runs, statistic: Statistic, effort: float) -> None:
         self.runs, self.statistic = runs, statistic
         self._effort, self._work = effort, partial(_work, runs.trial, runs.domain, statistic)
-        self.counts = dict.fromkeys(_COUNTS, 0)
+        self.counts = Counter[str]()
         self.progress: list[tuple[int, float]] = []  # instances tried, and the best score by then
         self.first_failure = ""
         self.infinite: list[Key] = []
@@ -105,10 +107,11 @@ class Proposer:
         self, own: Key, other: Key, near: Sequence[Key], budget: float, runs: int
     ) -> list[Job]:
         """Share a budget of runs between climbs at a setting and at another, from those near."""
-        size = sum(map(math.prod, Landscape(self.runs.domain, own).shapes))
+        domain, values = self.runs.domain, Values(self.runs.domain, own)
+        size = sum(math.prod(space.shape) for space in domain.spaces_at(values).values())
         cost = max(runs, 1) * max(self.runs.cost(own), size / _NUMBERS_A_RUN, 1)
-        if runs and (probability := self.runs.domain.probability):
-            cost *= math.sqrt(max(probability.runs(Values(self.runs.domain, own)), 1))
+        if runs and domain.probability:
+            cost *= math.sqrt(max(domain.probability.runs(values), 1))
         tied = [self._tied[key[:-1]][1] for key in near if key[:-1] in self._tied]
         starts = tuple(filter(None, dict.fromkeys([*(key[-1] for key in near), *tied])))
         half = max(round(min(budget, self.runs.most_for_a_climb) / cost / 2), _FEWEST // 2)
@@ -147,25 +150,24 @@ class Proposer:
         return found
 
     def _kept(self, job: Job, cell: Cell) -> Key:
-        runs, done, shapes = self.runs, cell.values[0], Landscape(self.runs.domain, job.key).shapes
+        runs, done, setting = self.runs, cell.values[0], job.key[:-1]
 
-        def key_of(flat: list[float]) -> Key:
-            parts = np.split(np.array(flat), list(accumulate(map(math.prod, shapes)))[:-1])
-            return (*job.key[:-1], packed(list(map(np.reshape, parts, shapes))))
+        def key_of(name: str) -> Key:
+            return (*setting, packed(list(map(np.array, done[name]))))
 
-        if done["tied"] and done["tied score"] > self._tied.get(job.key[:-1], [-math.inf])[0]:
-            self._tied[job.key[:-1]] = done["tied score"], key_of(done["tied"])[-1]
+        if done["tied"] and done["tied score"] > self._tied.get(setting, [-math.inf])[0]:
+            self._tied[setting] = done["tied score"], key_of("tied")[-1]
         if runs.domain.in_range(job.key):
-            for tried, score in zip(done["records"][::2], done["records"][1::2], strict=True):
+            for tried, score in done["records"]:
                 if not self.progress or score > self.progress[-1][1]:
                     self.progress.append((self.counts["tried"] + int(tried), score))
-            self.infinite += [key_of(done["infinite"])] if done["infinite"] else []
+            if done["infinite"]:
+                self.infinite.append(key_of("infinite"))
             if done["failure"] and not self.first_failure:
-                self.first_failure = runs.why_it_fails(key_of(done["failure"]))
-        for name, count in zip(_COUNTS, done["counts"], strict=True):
-            is_counted = runs.domain.in_range(job.key) or name == "tried"
-            self.counts[name] += int(count) * is_counted
-        made = int(done["runs"])
-        runs.counted[cell] = made
-        runs.spent += _A_RUN * made * runs.cost(job.key)
-        return key_of(done["best"])
+                self.first_failure = runs.why_it_fails(key_of("failure"))
+            for name in ("failed", "fragile", "ordinary", "ordinary failed"):
+                self.counts[name] += int(done[name])
+        self.counts["tried"] += int(done["tried"])
+        runs.counted[cell] = int(done["runs"])
+        runs.spent += _A_RUN * done["runs"] * runs.cost(job.key)
+        return key_of("best")

@@ -10,10 +10,7 @@ from greedybounds.bounds.language.trial import POSITIONS
 from greedybounds.bounds.theorems.slices import TIME
 from greedybounds.bounds.theorems.theorem import Theorem, compares_means
 from greedybounds.engine.search.allocator import Allocator
-from greedybounds.engine.search.runs import (
-    FINAL,
-    Runs,
-)
+from greedybounds.engine.search.runs import FINAL, Runs
 from greedybounds.results.theorems import TheoremResult
 
 _MOST_STEPS = 60  # of the search's progress that are stored

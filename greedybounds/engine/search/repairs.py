@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from greedybounds.analysis import conclusions, proposals
-from greedybounds.bounds.language.domain import Domain, Key, Values
+from greedybounds.bounds.language.domain import Domain, Key, Values, conditions_in
 from greedybounds.bounds.language.spaces import Range
 from greedybounds.bounds.language.statement import CONSTANT, SIGNS
 from greedybounds.bounds.language.trial import Trial
@@ -22,8 +22,9 @@ from greedybounds.bounds.statistics.judge import PASSES
 from greedybounds.bounds.theorems.theorem import Theorem, compares_means
 from greedybounds.core.arrays import Array
 from greedybounds.engine.search.allocator import MAY_COST_2_TO_THE_N
+from greedybounds.engine.search.archive import Archive
 from greedybounds.engine.search.runs import FINAL, CutShort, OverBudget, Runs
-from greedybounds.engine.search.side import new_archive, stored_key
+from greedybounds.engine.search.side import stored_key
 from greedybounds.engine.search.theorems import check_theorem, described
 from greedybounds.results.theorems import Measured, Relaxed, Repair, TheoremResult
 
@@ -48,9 +49,14 @@ def _used(runs: Sequence[Runs]) -> Array:
 class _FreshRuns(Runs):
     """Runs on streams of their own, at the first check's costs, until all have used ``most``."""
 
-    def __init__(self, repairer: "Repairer", label: str, most: Array, *given: Any) -> None:
+    may_skip_the_search = False
+
+    def __init__(
+        self, repairer: "Repairer", label: str, most: Array, further: Sequence[str], *given: Any
+    ) -> None:
         super().__init__(*given)
-        self.label, self.most, self.first, self.all = label, most, repairer.first, repairer.made
+        self.label, self.most, self.further = label, most, further
+        self.first, self.all = repairer.first, repairer.made
         self._by_memory = self.first._by_memory
         self.most_for_a_climb = (most - _used(self.all))[0] / _CLIMBS
         self.all.append(self)
@@ -79,9 +85,9 @@ class Repairer:
         self.made: list[Runs] = []
         self.failures: list[str] = []
 
-    def _fresh(self, share: float) -> Callable[..., Runs]:
+    def _fresh(self, share: float, further: Sequence[str] = ()) -> Callable[..., Runs]:
         most = share * self.budget + (1 - share) * _used(self.made)
-        return partial(_FreshRuns, self, f"repair {len(self.made)} ", most)
+        return partial(_FreshRuns, self, f"repair {len(self.made)} ", most, further)
 
     def fill_in(self, theorem: Theorem, result: TheoremResult) -> None:
         """Give a violated theorem's result its repairs, and a note on what else was tried."""
@@ -137,7 +143,7 @@ class Repairer:
         domain = self.domain_of(theorem)
         trial, sign = Trial(domain, compares_means(theorem)), SIGNS[domain.statement.sides[0]]
         runs = self._fresh(1)(self.sweep, domain, trial, sign, {})
-        archive = new_archive(theorem, runs)
+        archive = Archive(theorem, runs)
         keys = [stored_key(domain, point) for point in points]
         near = (archive.settings.repaired(key, axis) for key in keys for axis in range(len(key)))
         allowed = list(dict.fromkeys(key for key in near if key is not None)) or keys
@@ -188,8 +194,8 @@ class Repairer:
         """A pass must leave the ranges of ``further``, or reach as far as ``known`` did."""
         domain, left = self.domain_of(theorem), share * (self.budget - _used(self.made))[0]
         found, scale = described(theorem, domain), self.scale * _SCALES[int(left >= _FEW_RUNS)]
-        check = partial(check_theorem, self.sweep, theorem, domain, found)
-        check(scale=scale, known=known, further=further, new_runs=self._fresh(share))
+        fresh = self._fresh(share, further)
+        check_theorem(self.sweep, theorem, domain, found, scale=scale, known=known, new_runs=fresh)
         outcome: str = found.verdict if found.worst else "not settled within the budget"
         outcome = f"not testable: {found.reason}" if found.verdict == "error" else outcome
         if found.verdict in PASSES and not all(_goes_further(found, known, n) for n in further):
@@ -215,9 +221,7 @@ def _goes_further(found: TheoremResult, known: TheoremResult | None, name: str) 
 
 
 def _given(theorem: Theorem, condition: str) -> Theorem:
-    own = theorem.given
-    rules = [own] if isinstance(own, str) or callable(own) else own or []
-    return replace(theorem, given=[*rules, condition])
+    return replace(theorem, given=[*conditions_in(theorem.given), condition])
 
 
 def _widened(theorem: Theorem, domain: Domain, factor: float) -> Theorem:

@@ -59,8 +59,11 @@ def _peak_memory(trial: Trial, key: Key, rng: np.random.Generator) -> float:
 class Runs:
     """Those of one side of one statement. All of a theorem's share ``trial``, and ``counted``."""
 
+    # The runs of a repair's check change these, and nothing else in the search knows of repairs.
     label = ""  # opens the name of each stream, so that a second check draws other runs
     most_for_a_climb = math.inf  # runs
+    may_skip_the_search = True  # if the worst settings are known from a baseline
+    further: Sequence[str] = ()  # the variables whose ranges a pass must leave
 
     def __init__(
         self, sweep: Sweep, domain: Domain, trial: Trial, sign: int, counted: dict[Cell, int]

@@ -3,49 +3,26 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 from greedybounds.analysis import conclusions
+from greedybounds.analysis.conclusions import Found
 from greedybounds.bounds.language.domain import Domain, Key
-from greedybounds.bounds.language.probability import MEDIAN
 from greedybounds.bounds.language.sides import INFINITE
 from greedybounds.bounds.language.statement import Sense
 from greedybounds.bounds.statistics.judge import PASSES, Judgement
-from greedybounds.bounds.statistics.ratios import (
-    FALSE_REFUTATIONS,
-    Ratio,
-    Statistic,
-    judge_constant,
-)
+from greedybounds.bounds.statistics.ratios import FALSE_REFUTATIONS, Ratio, judge_constant
 from greedybounds.bounds.theorems.theorem import Theorem
 from greedybounds.core.arrays import Array
 from greedybounds.engine.instances.landscape import Landscape
 from greedybounds.engine.search.allocator import Allocator
 from greedybounds.engine.search.archive import Archive, Line
-from greedybounds.engine.search.runs import (
-    FINAL,
-    PROFILE,
-    Runs,
-)
+from greedybounds.engine.search.runs import FINAL, PROFILE, Runs
+from greedybounds.engine.search.shrinking import as_bad_and_plainer, climbed, shrinking
 from greedybounds.results.theorems import Measured, Profile, TheoremResult
 
 _FINAL_RUNS, _FINAL_STDERR = (32, 128), 0.02  # a constant gets the more, unless the fewer give this
 _KEPT_BY_SHRINKING = 0.8, 0.95  # of a counterexample's ratio; more if it gives the constant too
-_KEPT_OF_THE_CLOSEST = 0.9999  # by simplifying the instance that comes closest to a bound
 _LOST_RIDGE = math.log(2)  # a peak so high, just where a range ends, is suspect
-_PRECISION = 1e-9  # relative; double precision, with room for a condition number of a million
-# A difference of numbers near 1 is lost under about this, and one of larger numbers sooner.
-_RESOLUTION, _LARGEST_SCALE, _ABOVE_RESOLUTION = 1e-14, 1e3, 100
-
-
-def new_archive(theorem: Theorem, runs: Runs) -> Archive:
-    """Leave out the settings whose bound is so small that rounding error alone could break it."""
-    largest = max(map(runs.domain.bound, runs.domain.examples))
-    is_tiny = largest < _RESOLUTION * _ABOVE_RESOLUTION  # then its units are small
-    resolution = _RESOLUTION * (largest if is_tiny else min(max(largest, 1), _LARGEST_SCALE))
-    quantile = MEDIAN if theorem.probability else theorem.quantile
-    statistic = Statistic(runs.sign, quantile, theorem.every_run, _PRECISION, resolution)
-    return Archive(runs, statistic, theorem.effort, resolution * _ABOVE_RESOLUTION)
 
 
 def stored_key(domain: Domain, point: Measured, others: Sequence[Measured] = ()) -> Key:
@@ -59,64 +36,63 @@ def stored_key(domain: Domain, point: Measured, others: Sequence[Measured] = ())
 
 
 class Side:
-    def __init__(
-        self, archive: Archive, sense: Sense, scale: float, further: Sequence[str] | None
-    ) -> None:
-        self.archive, self.sense, self.statistic = archive, sense, archive.statistic
-        self.runs, self.domain = archive.runs, archive.domain
-        self.allocator = Allocator(archive, scale, self._judged)
-        archive.further = [self.domain.names.index(name) for name in further or ()]
-        self.is_a_repair = further is not None
+    def __init__(self, theorem: Theorem, runs: Runs, sense: Sense, scale: float) -> None:
+        self.archive, self.runs, self.sense = Archive(theorem, runs), runs, sense
+        self.statistic, self.domain = self.archive.statistic, runs.domain
+        self.allocator = Allocator(self.archive, scale, self._judged)
 
-    def settled(self, known: TheoremResult | None) -> conclusions.Found:
+    def settled(self, known: TheoremResult | None) -> Found:
+        """With ``known``, start from its worst settings."""
+        self._start(known)
+        # A changed measure may have quite another worst instance, so those are searched anyway.
+        searches = known is None or bool(self.domain.forall) or not self.runs.may_skip_the_search
+        has_constant = self.domain.statement.has_constant
+        found = self._with_constant(searches) if has_constant else self._as_stated(searches)
+        infinite = self._infinite(found.worst)
+        if infinite is None or found.verdict == "violated":
+            return found
+        infinite.ratio, infinite.interval = None, None  # no C is that large
+        return Found("violated", infinite, infinite, found.profiles)
+
+    def _start(self, known: TheoremResult | None) -> None:
         names, lines = self.domain.names, {}
         for each in known.profiles if known else ():
             if each.side == self.sense:
                 keys = [stored_key(self.domain, point, each.points) for point in each.points]
                 lines[names.index(each.variable)] = keys
         if known and known.worst and self.domain.forall:
-            stored = stored_key(self.domain, known.worst)
-            lines[len(names)] = [stored]
-            self.archive.stored = [stored]
+            self.archive.stored = [stored_key(self.domain, known.worst)]
+            lines[len(names)] = [*self.archive.stored]
         self.archive.start(lines)
-        # A changed measure may have quite another worst instance, so those are searched anyway.
-        searches = known is None or bool(self.domain.forall) or self.is_a_repair
-        has_constant = self.domain.statement.has_constant
-        found = (self._with_constant if has_constant else self._as_stated)(searches)
-        climbs = self.archive.climbs
-        steady = (
-            self.runs.values("infinite", dict.fromkeys(climbs.infinite[:1], 1)) if climbs else {}
-        )
-        infinite = [self._final(key) for key in steady]
-        infinite += [found.worst] * ((found.worst.ratio or 0) > math.sqrt(INFINITE))
-        for worst in infinite[:1] if found.verdict != "violated" else ():
-            worst.ratio, worst.interval = None, None  # no C is that large
-            return conclusions.Found("violated", worst, worst, found.profiles)
-        return found
+
+    def _infinite(self, worst: Measured) -> Measured | None:
+        """Climbs set an infinite ratio aside, to look for a finite one. Measure the first again."""
+        aside = self.archive.climbs.infinite[:1] if self.archive.climbs else []
+        for key in self.runs.values("infinite", dict.fromkeys(aside, 1)):
+            return self._final(key)
+        return worst if (worst.ratio or 0) > math.sqrt(INFINITE) else None
 
     def _judged(self, line: Line) -> Judgement:
+        """Beyond a range the search is weaker, so a fall there does not undo a rise before it."""
         name = self.domain.names[line.axis]
         x, bounds = [key[line.axis] for key in line.keys], [*map(self.domain.bound, line.keys)]
         values = [self.allocator.fresh[key] for key in line.keys]
-        judge = partial(
-            conclusions.judge_profile, self.domain.statement, name, line.direction, self.statistic
-        )
-        found, stated = judge(x, values, bounds), slice(line.stated)
+
+        def judge(count: int) -> Judgement:
+            stated = self.domain.statement, name, line.direction, self.statistic
+            return conclusions.judge_profile(*stated, x[:count], values[:count], bounds[:count])
+
+        found = judge(len(x))
         if found.verdict not in PASSES or len(x) == line.stated:
             return found
-        ratios = [self.archive.score(line.keys[i]) for i in (0, line.stated - 1, -1)]
-        if ratios[1] - max(ratios[0], ratios[2]) > _LOST_RIDGE:
-            reason = "The ratio rises on the range and falls beyond it, where a ridge may be lost."
-            return replace(found, verdict="inconclusive", reason=reason)
-        if (
-            self.archive.climbs
-            and judge(x[stated], values[stated], bounds[stated]).verdict == "violated"
-        ):
-            reason = "The ratio rises on the range, and larger instances are harder to search."
+        first, end, last = (self.archive.score(line.keys[i]) for i in (0, line.stated - 1, -1))
+        has_a_peak = end - max(first, last) > _LOST_RIDGE
+        if has_a_peak or (self.archive.climbs and judge(line.stated).verdict == "violated"):
+            reason = "The ratio rises on the range, and the search may have lost that rise past it."
             return replace(found, verdict="inconclusive", reason=reason)
         return found
 
-    def _with_constant(self, searches: bool) -> conclusions.Found:
+    def _with_constant(self, searches: bool) -> Found:
         """No single setting refutes a bound with an unknown constant. A growing ratio does."""
         archive, allocator = self.archive, self.allocator
         allocator.settle_rates(searches=searches)
@@ -130,8 +106,8 @@ class Side:
             line = max(refuted, key=lambda each: archive.score(each.keys[each.stated - 1]))
             end, kept = line.keys[line.stated - 1], _KEPT_BY_SHRINKING[bool(archive.climbs)]
             if archive.score(end) > archive.score(line.keys[0]):
-                end = archive.climbed(end, line)
-                end = [end, *archive.shrinking(end, kept, -math.inf, line.axis)][-1]
+                end = climbed(archive, end, line)
+                end = [end, *shrinking(archive, end, kept, keep=line.axis)][-1]
             else:  # the growth shows only beyond the range
                 end = line.keys[-1]
             counterexample = self._final(end, _FINAL_RUNS[0])
@@ -139,10 +115,11 @@ class Side:
         worst = counterexample if archive.climbs else None
         count = _FINAL_RUNS[0] if refuted else None  # a false bound has no constant to pin down
         if worst is None:
-            worst = self._final(key := self._plain(archive.incumbents()[0]), count)
+            key = as_bad_and_plainer(archive, archive.incumbents()[0])
+            worst = self._final(key, count)
             if worst.ratio is None and self._is_surely_negative(key):
-                return conclusions.Found("violated", worst, worst, profiles)
-        return conclusions.Found(conclusions.overall(profiles), worst, counterexample, profiles)
+                return Found("violated", worst, worst, profiles)
+        return Found(conclusions.overall(profiles), worst, counterexample, profiles)
 
     def _is_surely_negative(self, key: Key) -> bool:
         """No C saves a lower bound then. A 0 is not enough, as it may be all that rounding left."""
@@ -153,7 +130,7 @@ class Side:
             runs.pooled(key).max() + runs.rounding(key) < -self.archive.settings.least_bound
         )
 
-    def _as_stated(self, searches: bool) -> conclusions.Found:
+    def _as_stated(self, searches: bool) -> Found:
         """With stated constants, one setting refutes the bound."""
         archive, allocator = self.archive, self.allocator
         keys = allocator.settle_constant(searches=searches)
@@ -161,11 +138,10 @@ class Side:
         verdict, counterexample = judge_constant(list(limits.values())), None
         if verdict == "violated":
             key = max(keys, key=lambda each: (limits[each].low > 0, limits[each].log))
-            share = math.exp(-min(limits[key].log, 700)) * min(
-                math.exp(min(limits[key].log, 2) / 2), 2
-            )
-            share = math.exp(-min(limits[key].log, 700)) if archive.climbs else share
-            shrunk = [*archive.shrinking(key, share, 0, None)][::-1]
+            # An instance is shrunk while it breaks the bound at all; scalars keep a clear margin.
+            margin = 1 if archive.climbs else min(math.exp(min(limits[key].log, 2) / 2), 2)
+            share = margin * math.exp(-min(limits[key].log, 700))
+            shrunk = [*shrinking(archive, key, share, least=0)][::-1]
             key = next((each for each in shrunk if allocator.refutes([each])), key)
             values = self.runs.pooled(key) if self.statistic.every_run else allocator.fresh[key]
             worst = counterexample = self._measured(key, values, is_final=True)
@@ -173,9 +149,8 @@ class Side:
             key = next(key for key in keys if limits[key].is_open)
             worst = self._measured(key, allocator.fresh[key], is_final=True)
         else:
-            worst = self._final(
-                self._plain(keys[0]), max(allocator.counts[keys[0]], _FINAL_RUNS[1])
-            )
+            count = max(allocator.counts[keys[0]], _FINAL_RUNS[1])
+            worst = self._final(as_bad_and_plainer(archive, keys[0]), count)
         profiles = [
             conclusions.under_stated_constants(
                 self._profile(line, self._judged(line) if line.direction else None),
@@ -184,22 +159,12 @@ class Side:
             )
             for line in self._lines()
         ]
-        return conclusions.Found(verdict, worst, counterexample, profiles)
+        return Found(verdict, worst, counterexample, profiles)
 
     def _lines(self) -> list[Line]:
         return [line for line in self.archive.lines if line.axis < len(self.domain.names)]
 
-    def _plain(self, key: Key) -> Key:
-        """Return the setting with a plainer instance, if that is exactly measured and as bad."""
-        archive = self.archive
-        if archive.climbs is None or not self.runs.is_exact(key):
-            return key
-        plain = archive.climbs.simplified(key, _KEPT_OF_THE_CLOSEST, 0)
-        self.runs.values("plain", {plain: 1})
-        loss = archive.score(key) - archive.score(plain)
-        return plain if 0 <= loss + _PRECISION < 2 * (1 - _KEPT_OF_THE_CLOSEST) else key
-
-    def so_far(self) -> conclusions.Found | None:
+    def so_far(self) -> Found | None:
         """Describe the worst settings on the runs that there are, which may be the search's."""
 
         def measured(key: Key) -> Measured:
@@ -212,11 +177,7 @@ class Side:
             profiles += [self._profile(line, None, points)] if points else []
         tried = [key for key in self.runs.cells if self.runs.pooled(key).size]
         worst = max(filter(self.domain.in_range, tried), key=self.archive.score, default=None)
-        return (
-            None
-            if worst is None
-            else conclusions.Found("inconclusive", measured(worst), None, profiles)
-        )
+        return None if worst is None else Found("inconclusive", measured(worst), None, profiles)
 
     def _final(self, key: Key, count: int | None = None) -> Measured:
         """Measure a setting on runs that played no part in choosing it."""
@@ -228,21 +189,17 @@ class Side:
 
     def _measured(self, key: Key, values: Array, is_final: bool = False) -> Measured:
         statistic, bound = self.statistic, self.domain.bound(key)
-        ratio = statistic.ratio(values, bound)
+        level, ratio = float(statistic.level(values)), statistic.ratio(values, bound)
         if is_the_worst_run := is_final and statistic.every_run:
-            ratio = Ratio(
-                statistic.log_ratio(float(statistic.level(values)), bound), 0, len(values)
-            )
+            ratio = Ratio(statistic.log_ratio(level, bound), 0, len(values))
         if self.runs.is_exact(key):
             ratio = ratio._replace(runs=1)
         found = conclusions.measured(self.domain.setting(key), ratio, not self.domain.in_range(key))
-        found.measured, found.bound = float(statistic.level(values)), bound
+        found.measured, found.bound = level, bound
         found.streams = {} if self.runs.is_exact(key) else self._streams(key, values)
         own, rows = self.runs.sides(key, found.streams)
         if rows is not None:  # show the run that is nearest to the statistic, or the means
-            position, found.measured, found.bound = rows[
-                abs(own - found.measured).argmin()
-            ].tolist()
+            position, found.measured, found.bound = rows[abs(own - level).argmin()].tolist()
             found.position = round(position) or None
         if self.domain.forall and (is_final or not found.beyond):
             found.instance = Landscape(self.domain, key).as_lists()

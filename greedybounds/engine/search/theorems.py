@@ -7,7 +7,7 @@ from greedybounds.analysis import conclusions
 from greedybounds.analysis.proofs import conclude_proof
 from greedybounds.bounds.bandit.measures import STOPPED_LEARNING
 from greedybounds.bounds.language.domain import Domain, Values
-from greedybounds.bounds.language.grammar import plain
+from greedybounds.bounds.language.grammar import text_of
 from greedybounds.bounds.language.statement import SIGNS
 from greedybounds.bounds.language.trial import Trial
 from greedybounds.bounds.statistics.judge import PASSES
@@ -16,13 +16,8 @@ from greedybounds.engine.cells import Cell
 from greedybounds.engine.search import remarks
 from greedybounds.engine.search.ends import ends_left_open
 from greedybounds.engine.search.forecast import Forecast
-from greedybounds.engine.search.runs import (
-    CutShort,
-    OverBudget,
-    Runs,
-    SettingFailed,
-)
-from greedybounds.engine.search.side import Side, new_archive
+from greedybounds.engine.search.runs import CutShort, OverBudget, Runs, SettingFailed
+from greedybounds.engine.search.side import Side
 from greedybounds.engine.sweep import Sweep
 from greedybounds.results.theorems import TheoremResult
 
@@ -40,7 +35,7 @@ def described(theorem: Theorem, domain: Domain, policy: str | None = None) -> Th
         has_constant=domain.statement.has_constant,
         domain=str(domain),
         policy=policy,
-        probability="" if domain.probability is None else plain(domain.probability.formula.tree),
+        probability="" if domain.probability is None else text_of(domain.probability.formula.tree),
     )
 
 
@@ -52,13 +47,9 @@ def check_theorem(
     *,
     scale: float = 1,
     known: TheoremResult | None = None,
-    further: Sequence[str] | None = None,
     new_runs: Callable[..., Runs] = Runs,
 ) -> list[Runs]:
-    """Fill in ``result``. With ``known``, start from its worst settings, with no first search.
-
-    A repair is searched anyway, and its pass must leave the ranges of ``further``.
-    """
+    """Fill in ``result``. With ``known``, start from its worst settings. Return the runs."""
     trial, counted = Trial(domain, compares_means(theorem)), dict[Cell, int]()
     checked, made = [(domain, result, known)], list[Runs]()
     for number in range(1, len(domain.proof)):
@@ -71,9 +62,9 @@ def check_theorem(
     for own, found, before in checked:
         earlier = sum(counted.values())
         runs = {s: new_runs(sweep, own, trial, SIGNS[s], counted) for s in own.statement.sides}
-        sides = [Side(new_archive(theorem, runs[s]), s, scale, further) for s in runs]
+        sides = [Side(theorem, runs[s], s, scale) for s in runs]
         made += runs.values()
-        if before is None and further is None and sweep.tell:
+        if before is None and new_runs is Runs and sweep.tell:
             sweep.watch = Forecast(sweep, found.id, sides[0].runs, theorem.effort * scale)
         try:
             _check_statement(theorem, sides, found, before)
@@ -112,8 +103,9 @@ def _check_statement(
     doubts = ends_left_open(theorem, domain, found) + remarks.rare_failures(theorem, domain)
     for side in sides if domain.forall else ():
         doubts += remarks.on_instances(result, side.allocator)
-    untried = domain.measure.untried(Values(domain, domain.examples[0]))
-    doubts += [conclusions.Doubt(text, blocks_a_pass=False) for text in untried]
+    if not theorem.forall:  # which cannot be combined with "any"
+        untried = domain.measure.untried(Values(domain, domain.examples[0]))
+        doubts += [conclusions.Doubt(text, blocks_a_pass=False) for text in untried]
     conclusions.conclude(result, statement, found, doubts)
     if result.verdict in PASSES and remarks.passes_without_learning(theorem, runs, result):
         result.verdict = "inconclusive"

@@ -1,6 +1,5 @@
 """The worst single setting that a search finds in a given time."""
 
-import math
 import time
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -11,8 +10,9 @@ from greedybounds.bounds.language.domain import Domain
 from greedybounds.bounds.language.trial import Trial
 from greedybounds.bounds.statistics.ratios import judge_constant
 from greedybounds.bounds.theorems.theorem import Theorem
+from greedybounds.engine.search.archive import Archive
 from greedybounds.engine.search.runs import FINAL, CutShort, Runs
-from greedybounds.engine.search.side import new_archive
+from greedybounds.engine.search.shrinking import shrinking
 from greedybounds.engine.sweep import Sweep
 
 CONFIDENCE = 0.99
@@ -41,7 +41,7 @@ def worst_setting(
     def allow(share: float | None) -> None:
         sweep.deadline, sweep.out_of_time = share and started + share * seconds, False
 
-    archive = new_archive(theorem, measured)
+    archive = Archive(theorem, measured)
     archive.start({})
     key, tried = domain.examples[0], []
     if archive.lines:
@@ -55,7 +55,7 @@ def worst_setting(
         key = max(tried, key=lambda each: (measured.pooled(each).size > 2, archive.score(each)))
         allow(_SHRUNK_BY)
         with suppress(CutShort):
-            for plainer in archive.shrinking(key, _KEPT_BY_SHRINKING, -math.inf, None):
+            for plainer in shrinking(archive, key, _KEPT_BY_SHRINKING):
                 key = plainer
     allow(None)
     values = measured.values(FINAL, {key: 1})[key]

@@ -71,3 +71,10 @@ def test_a_repair_says_why_no_constant_serves(bound):
 def test_a_bandit_cannot_be_made_from_an_instance():
     with pytest.raises(ValueError, match="bandit takes an unknown variable x"):
         check("regret <= 1", None, bandit=lambda x: gb.Bandit(dim=2, theta=x))
+
+
+def test_a_pass_suggests_no_option_that_forall_rules_out():
+    bandit = gb.Bandit(dim=2, arms=2, horizon=8)
+    result = check("y <= 9", lambda run, x: run.theta @ x, bandit=bandit)
+    assert result.passed
+    assert "any" not in result.reason

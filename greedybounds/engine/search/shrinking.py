@@ -1,0 +1,83 @@
+"""Making a counterexample small and plain, while it stays bad enough."""
+
+import math
+from collections.abc import Iterator
+
+from greedybounds.bounds.language.domain import Key
+from greedybounds.engine.search.archive import HALVING, PRECISION, RUNGS, Archive, Line
+from greedybounds.engine.search.space import with_value
+
+_TO_SHRINK = 600  # runs, to look for a counterexample of a smaller size
+_TO_SETTLE = 6000  # and for a worse one, at the end of a range
+_SMALL = 32  # from here down, a counterexample's size is lowered one by one
+_KEPT_OF_THE_CLOSEST = 0.9999  # by simplifying the instance that comes closest to a bound
+
+
+def shrinking(
+    archive: Archive, first: Key, share: float, least: float = -math.inf, keep: int | None = None
+) -> Iterator[Key]:
+    """Yield ever plainer settings, by simplifying each variable but ``keep`` in turn.
+
+    Their ratio keeps that ``share`` of the first one's, and their log ratio stays above ``least``.
+    """
+    key, statistic, climbs = first, archive.statistic, archive.climbs
+    archive.generation += 1
+    rungs = (RUNGS,) if statistic.every_run else range(1, RUNGS)
+    counts = [archive.first_rung(first) * HALVING**rung for rung in rungs]
+
+    def is_bad_enough(plainer: Key, count: int) -> bool:
+        values = archive.ratios({first: count, plainer: count})
+        if plainer not in values:
+            return False
+        old, new = (
+            statistic.log_ratio(float(statistic.level(values[each])), 1)
+            for each in (first, plainer)
+        )
+        return new >= old + math.log(share) and new > least
+
+    def is_kept(plainer: Key) -> bool:
+        return all(is_bad_enough(plainer, count) for count in counts)
+
+    for axis in (axis for axis in reversed(archive.settings.spaces) if axis != keep):
+        while found := next(filter(is_kept, _plainer(archive, key, axis)), None):
+            yield (key := found)
+            if not climbs:  # only an instance's size is worth getting down to the least
+                break
+    if climbs:
+        kept = max(share**0.5, math.exp(least - archive.score(key)) ** 0.5)
+        plain = climbs.simplified(key, min(kept, 1), archive.climbing_runs(key))
+        if is_kept(plain):
+            yield plain
+
+
+def _plainer(archive: Archive, key: Key, axis: int) -> Iterator[Key]:
+    settings, climbs = archive.settings, archive.climbs
+    plainer, span = settings.shrink(key, axis), settings.ranges.get(axis)
+    if climbs is None:
+        yield from plainer
+        return
+    if span and span.whole and span.direction > 0 and span.low < key[axis] <= _SMALL:
+        plainer += filter(settings.allows, [with_value(key, axis, key[axis] - 1)])
+    budget, _ = climbs.afforded(_TO_SHRINK)
+    for each in dict.fromkeys(plainer):
+        yield from climbs(climbs.jobs(each, each, [key], budget, archive.climbing_runs(key))[:1])
+
+
+def climbed(archive: Archive, key: Key, line: Line) -> Key:
+    """A refutation may come before the search has settled, so its instance gets one more climb."""
+    if (climbs := archive.climbs) is None:
+        return key
+    jobs = climbs.jobs(key, key, line.keys, _TO_SETTLE, archive.climbing_runs(key))
+    count, statistic = archive.first_rung(key) * HALVING, archive.statistic
+    values = archive.ratios(dict.fromkeys([key, *climbs(jobs)], count))
+    return max(values, key=lambda each: statistic.sign * statistic.level(values[each]))
+
+
+def as_bad_and_plainer(archive: Archive, key: Key) -> Key:
+    """Return the setting with a plainer instance, if that is exactly measured and as bad."""
+    if archive.climbs is None or not archive.runs.is_exact(key):
+        return key
+    plain = archive.climbs.simplified(key, _KEPT_OF_THE_CLOSEST, 0)
+    archive.runs.values("plain", {plain: 1})
+    loss = archive.score(key) - archive.score(plain)
+    return plain if 0 <= loss + PRECISION < 2 * (1 - _KEPT_OF_THE_CLOSEST) else key
