@@ -168,8 +168,8 @@ def _check_theorem(
             require_room(domain.measure.bandit(Values(domain, key)), runs=0, jobs=sweep.jobs)
     runs = theorems.check_theorem(sweep, theorem, domain, result, scale=scale, known=known)
     for cell in sweep.stalled()[-1:] if sweep.out_of_time else ():
-        key = getattr(cell.argument, "key", cell.argument)  # a climb's argument holds its setting
-        result.reason += f" At {domain.describe(key)}, {cell.stalled}."
+        where = domain.at(cell.setting or ())
+        result.reason += f" {where[0].upper()}{where[1:]}, {cell.stalled}."
     result.find = find_of(sweep, domain, result)
     for number, each in enumerate([result, *result.steps]):
         if each.verdict == "violated":
@@ -299,7 +299,9 @@ def _searched(sweep: Sweep, bandit: Bandit, name: str, policy: PolicyFactory) ->
     """Search for what gives a policy most regret, on runs that serve nothing else."""
     id = re.sub(r"\W+", "-", name).strip("-") or "policy"
     theorem = Theorem(id=id, statement="regret <= C", bandit=bandit, policy=policy)
+    sweep.stage = 0, f"Searching against {name}"
     result = _check_theorem(sweep, theorem, domain_of(theorem), 1, None, repair=False)
+    sweep.stage = None
     if sweep.was_interrupted:
         raise KeyboardInterrupt
     if not result.instance:

@@ -33,7 +33,10 @@ class Function:
         self.names = frozenset(known if takes_all else {p.name for p in named} & set(known))
 
     def __call__(self, values: Mapping[str, Any]) -> Any:
-        return self.function(**{name: values[name] for name in self.names})
+        try:
+            return self.function(**{name: values[name] for name in self.names})
+        except SystemExit as stop:  # it would end the whole check, perhaps with status 0
+            raise ValueError(f"{self.text} called exit({stop.code!r})") from stop
 
 
 def _copy(value: Any) -> Any:

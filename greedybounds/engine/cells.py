@@ -58,6 +58,7 @@ class Cell:
     key: str  # seeds the runs, so that other claims, order and workers change no figure
     rounded: bool = True  # so that a small report, with every run, holds exactly what was judged
     decides: bool = False  # a theorem's verdict rests on it, so it is never saved
+    setting: tuple[Any, ...] | None = None  # a search has many cells at each of these
     values: dict[int, Run] = field(default_factory=dict)
     failure: Failure | None = None
     stalled: str = ""

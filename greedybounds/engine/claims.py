@@ -29,7 +29,7 @@ def check_claims(sweep: Sweep, claims: Sequence[Claim], *, scale: int = 1) -> li
                 points = grid_points(claim)
             grids[index] = [(p, sweep.cell(claim.measure, p.argument)) for p in points]
             counts[index] = [point.runs * scale for point in points]
-        except Exception as error:  # a user's rate or norm may raise anything
+        except (Exception, SystemExit) as error:  # a user's rate or norm may raise anything
             results[index].verdict, results[index].reason = "error", describe(error)
 
     confidence = CONFIDENCE

@@ -20,7 +20,6 @@ from greedybounds.engine.usercode import pack
 from greedybounds.engine.workers import Workers, in_process, job_count, local_cores
 
 _BATCH_SECONDS = 0.2
-_REPEATED_ONE_IN = 8  # of a search's saved cells, which are many and only propose
 Progress = Callable[[float, str], None]  # the share that is done, and that in words
 Work = dict[Cell, tuple[Any, Any]]  # each cell's measure and argument, as they are sent
 
@@ -91,21 +90,13 @@ class Sweep:
         self._cells: dict[tuple[Any, Any, str], Cell] = {}
         self._names: Counter[tuple[str, str]] = Counter()
         self._taken: dict[Cell, Runs] = {}  # from the checkpoint
-        self._seen: Counter[str] = Counter()  # each part's saved cells
+        self._repeated: set[object] = set()  # the settings at which a saved run was done again
         self._measures: dict[int, bytes] = {}
         self._spent: dict[int, tuple[float, int]] = {}  # each measure's seconds and runs
         self._done = self._total = 0
 
-    def cell(
-        self,
-        measure: Callable[..., Any],
-        argument: Any,
-        key: str = "",
-        *,
-        rounded: bool = True,
-        decides: bool = False,
-    ) -> Cell:
-        """Cells with the same ``key`` meet the same random numbers."""
+    def cell(self, measure: Callable[..., Any], argument: Any, key: str = "", **more: Any) -> Cell:
+        """Cells with the same ``key`` meet the same random numbers. ``more`` are other fields."""
         key = key or f"{getattr(measure, '__name__', '')} {argument!r}"
         identity = (measure if isinstance(measure, MethodType) else id(measure), argument, key)
         if identity not in self._cells:
@@ -114,7 +105,7 @@ class Sweep:
             digest = hashlib.sha256(text.encode()).hexdigest()[:24]
             self._names[self._part, digest] += 1
             name = f"{digest} #{self._names[self._part, digest]}"
-            self._cells[identity] = Cell(self._part, name, measure, argument, key, rounded, decides)
+            self._cells[identity] = Cell(self._part, name, measure, argument, key, **more)
         return self._cells[identity]
 
     def share(self, parts: Sequence[Part]) -> None:
@@ -171,8 +162,8 @@ class Sweep:
     def _resume(self, checkpoint: Checkpoint, cells: Collection[Cell]) -> None:
         """Take saved runs, if those that are repeated come out the same.
 
-        A measure may read a file that has changed since. So one run of each cell is repeated, or
-        of some of a search's cells, and all that were taken at a setting that comes to decide.
+        A measure may read a file that has changed since. So one run is repeated at each setting,
+        and all that were taken at a setting that comes to decide.
         """
         saved = {
             cell: runs
@@ -181,13 +172,12 @@ class Sweep:
         }
         repeated: dict[Cell, Runs] = {}
         for cell, runs in saved.items():
-            if not isinstance(cell.argument, tuple) or not self._seen[cell.part] % _REPEATED_ONE_IN:
+            place = id(cell.measure), cell.setting
+            if cell.setting is None or place not in self._repeated:
                 repeated[cell] = {max(runs): runs[max(runs)]}
-            self._seen[cell.part] += 1
+            self._repeated.add(place)
         deciding = {(cell.part, cell.argument) for cell in cells if cell.decides}
-        doubted = [
-            cell for cell in self._taken if deciding and (cell.part, cell.argument) in deciding
-        ]
+        doubted = [cell for cell in self._taken if (cell.part, cell.argument) in deciding]
         repeated |= {cell: self._taken[cell] for cell in doubted}
         copies = {replace(cell, values={}, decides=True): runs for cell, runs in repeated.items()}
         self._do(copies)
@@ -201,10 +191,8 @@ class Sweep:
             self._taken |= saved
             return
         checkpoint.clear("a saved run no longer gives the same figures")
-        if stale := [
-            cell for cell in self._cells.values() if self._part and cell.part == self._part
-        ]:
-            for cell in stale:
+        if self._part:  # a search has already chosen its settings from such runs
+            for cell in (cell for cell in self._cells.values() if cell.part == self._part):
                 cell.values.clear()
                 self._taken.pop(cell, None)
             raise _Stale
@@ -230,10 +218,8 @@ class Sweep:
                 if id(cell.measure) not in self._measures:
                     # The token stops a worker from reusing an earlier sweep's copy, and its state.
                     self._measures[id(cell.measure)] = pack((uuid4(), cell.measure))
-                is_plain = isinstance(cell.argument, tuple) and all(
-                    isinstance(each, int | float | bytes) for each in cell.argument
-                )
-                argument = pickle.dumps(cell.argument) if is_plain else pack(cell.argument)
+                # A search's arguments hold only numbers, and are too many to search for code.
+                argument = (pack if cell.setting is None else pickle.dumps)(cell.argument)
                 packed[cell] = self._measures[id(cell.measure)], argument
         return packed
 
@@ -271,7 +257,7 @@ class Sweep:
 
     def _seconds_a_run(self, cell: Cell) -> float:
         """A search's new settings are guessed to cost what its others did."""
-        if cell.seconds_a_run < math.inf or not isinstance(cell.argument, tuple):
+        if cell.seconds_a_run < math.inf or cell.setting is None:
             return cell.seconds_a_run
         seconds, runs = self._spent.get(id(cell.measure), (math.inf, 1))
         return seconds / runs

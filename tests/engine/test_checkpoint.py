@@ -131,7 +131,6 @@ def test_a_finished_theorem_is_not_resumed(cli, later):
 
 @pytest.mark.parametrize(("change", "share"), [("data", 0.3), ("data", 0.95), ("environment", 0.3)])
 def test_a_stopped_theorem_gets_no_verdict_from_stale_runs(cli, monkeypatch, change, share):
-    monkeypatch.setattr("greedybounds.engine.sweep._REPEATED_ONE_IN", 10**9)  # no luck in sampling
     Path("claims.py").write_text(THEOREMS)
     assert verdicts(cli(*CHECK, "out", "a")) == ["holds"]
     Path("stop").write_text(str(int(share * len(Path("calls").read_text()))))
@@ -144,6 +143,30 @@ def test_a_stopped_theorem_gets_no_verdict_from_stale_runs(cli, monkeypatch, cha
     assert again.out == cli(*CHECK, "fresh", "a").out
 
 
+CORNER = """
+import os, greedybounds
+
+def cost(n, p):
+    if os.path.exists("stop") and os.path.getsize("calls") >= 60:
+        raise KeyboardInterrupt
+    open("calls", "a").write(".")
+    return n * p**0.1 / 4 * (9 if n == 256 and p == 2 and os.path.exists("data") else 1)
+
+A = greedybounds.Theorem(id="a", statement="y <= n", measure=cost, over=dict(n=(4, 256), p=(2, 64)))
+"""
+
+
+def test_a_change_at_one_setting_that_the_search_has_passed_over_is_noticed(cli):
+    Path("claims.py").write_text(CORNER)
+    for name in ("calls", "stop"):
+        Path(name).touch()
+    assert cli(*CHECK, "out").status == 130
+    Path("stop").rename("data")
+    again = cli(*CHECK, "out")
+    assert verdicts(again) == ["violated"]
+    assert "no longer gives the same figures" in again.err
+
+
 def test_single_long_runs_on_bytes_are_resumed_in_any_order(tmp_path):
     calls = []
 
@@ -154,13 +177,14 @@ def test_single_long_runs_on_bytes_are_resumed_in_any_order(tmp_path):
     def climbed(numbers):
         sweep = Sweep(seed=0, jobs=1)
         sweep.checkpoint = Checkpoint(tmp_path, "same", print)
-        cells = {n: sweep.cell(climb, (1, bytes([n, 255])), "k", rounded=False) for n in numbers}
+        same = {"key": "k", "rounded": False, "setting": (1,)}
+        cells = {n: sweep.cell(climb, (1, bytes([n, 255])), **same) for n in numbers}
         for cell in cells.values():
             sweep.fill({cell: 1})
         return {n: cell.first(1) for n, cell in cells.items()}
 
     assert climbed(range(16)) == climbed(reversed(range(16)))
-    assert len(calls) == 16 + 2
+    assert len(calls) == 16 + 1
 
 
 def test_a_library_on_the_path_is_not_the_users_code(tmp_path, monkeypatch):

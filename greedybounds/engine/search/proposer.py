@@ -131,10 +131,10 @@ class Proposer:
     def __call__(self, jobs: Sequence[Job]) -> list[Key]:
         """Return each job's setting, with the instance that it found."""
         runs, name = self.runs, f"climb {self.statistic.sign} {self.runs.domain.measure.name}"
-        cells = [
-            runs.sweep.cell(self._work, job, f"{runs.label}{name} {number}", rounded=False)
-            for number, job in enumerate(jobs, self._sent)
-        ]
+        cells = []
+        for number, job in enumerate(jobs, self._sent):
+            stream, setting = f"{runs.label}{name} {number}", (*job.key[:-1], ())
+            cells.append(runs.sweep.cell(self._work, job, stream, rounded=False, setting=setting))
         self._sent += len(jobs)
         runs.sweep.fill(dict.fromkeys(cells, 1))
         found = []

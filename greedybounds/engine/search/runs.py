@@ -104,7 +104,7 @@ class Runs:
         place = axis, key[axis]
         is_unknown = not (self.domain.forall or self.domain.probability or self._work(key))
         if is_unknown and key[axis] > before[1][axis] and place not in self._by_memory:
-            cells = [self.sweep.cell(self._peak_memory, each, "memory") for each in before]
+            cells = [self.sweep.cell(self._peak_memory, at, "memory", setting=at) for at in before]
             self.counted |= dict.fromkeys(cells, 2)
             self.sweep.fill(dict.fromkeys(cells, 1))
             first, last = (cell.values.get(0, {}).get(VALUE, 1) for cell in cells)
@@ -186,7 +186,7 @@ class Runs:
             if decides := stream in (PROFILE, FINAL):
                 text += f" {sorted(self.domain.setting(key).items())}"
             self.cells[key][stream] = self.sweep.cell(
-                self._run, key, text, rounded=False, decides=decides
+                self._run, key, text, rounded=False, decides=decides, setting=key
             )
         return self.cells[key][stream]
 
