@@ -14,7 +14,7 @@ import greedybounds
 from greedybounds import Bandit, Theorem
 from greedybounds.analysis.comparison import difference
 from greedybounds.api import Sweep, check_on
-from greedybounds.bounds.studies.greedy import RE_TRANSITION
+from greedybounds.bounds.studies import RE_TRANSITION
 from greedybounds.cli import app
 
 RELEASES = {

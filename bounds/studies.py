@@ -1,5 +1,7 @@
-"""Studies of the paper's algorithm: where its regimes change, and where Puffer data helps."""
+"""Studies of the paper's algorithms: measurements that inform without a verdict."""
 
+import time
+from collections import deque
 from collections.abc import Iterator
 from itertools import product
 
@@ -15,8 +17,10 @@ from greedybounds.bounds.paper.estimation_error import ERROR
 from greedybounds.bounds.paper.paths import Values, dense, greedy_rows, on_estimate_from
 from greedybounds.bounds.paper.sample_size import skewed
 from greedybounds.core.algorithms import episodic, episodic_raw
+from greedybounds.core.arrays import generator
 from greedybounds.core.policy import PolicyFactory
 from greedybounds.core.rivals import rival
+from greedybounds.core.simulator import play
 
 Cells = Iterator[tuple[Coordinates, Setting]]
 SIGMAS = (1e-4, 3.16e-4, 1e-3, 3.16e-3, 0.01, 0.0316, 0.1, 0.316)
@@ -111,3 +115,42 @@ PUFFER_VS_RAW = Study(
     quantities=("error",),
     runs=16,
 )
+
+
+RIVALS = ("greedy", "oful", "thompson", "greedy-first", "sparse-ucb")
+
+
+def _rival_cells() -> Cells:
+    """The paper's comparison, from its Section 1."""
+    policies = {"episodic": episodic, **{name: rival(name) for name in RIVALS}}
+    for p, kind, name in product((8, 16, 32, 64), ("dense", "sparse"), policies):
+        shape = dense(p) if kind == "dense" else {"p": p, "s": 3}
+        setting = _setting(shape | {"T": 1024, "sigma": p**-0.5, "kappa": 0.25}, policies[name])
+        yield {"policy": name, "structure": kind, "dim": p}, setting
+
+
+def _measure(setting: Setting, rng: np.random.Generator) -> dict[str, float]:
+    # A first few rounds load the compiled code, which is no part of a round's cost.
+    deque(play(*setting.start(generator(0)), 2), maxlen=0)
+    policy, environment = setting.start(rng)
+    started = time.thread_time()  # CPU time, which other work on the machine does not inflate
+    regret = sum(float(block.regret.sum()) for block in play(policy, environment, setting.horizon))
+    return {"regret": regret, "seconds_per_round": (time.thread_time() - started) / setting.horizon}
+
+
+BASELINES = Study(
+    id="baselines",
+    title="Regret against dimension at sigma^2 = 1/p, beside the rival algorithms",
+    setting="single, k=4, kappa=0.25, T=1024, s=3 when sparse; the greedy policies get a warm "
+    "start of 2 w^2 rounds, which counts in their regret. The adversary is bisect, aimed at each "
+    "policy's own estimate: the paper compares worst-case bounds, and harmless contexts would "
+    "favour greedy. It need not be a rival's worst case. Cost is CPU time, with the simulator's "
+    "share.",
+    measure=_measure,
+    cells=_rival_cells,
+    quantities=("regret", "seconds_per_round"),
+    runs=8,
+    slow=True,
+)
+
+STUDIES = (REGIME_MAP, REFITTING, RE_TRANSITION, PUFFER_VS_RAW, BASELINES)
