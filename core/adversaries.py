@@ -30,10 +30,13 @@ class Adversary(Protocol):
 AdversaryFactory = Callable[[Problem, Array, np.random.Generator], Adversary]
 
 
-class Memoryless:
-    """An adversary that reads the policy's estimate, and whose answer serves a whole block."""
+class Zero:
+    """The harmless adversary, which adds nothing to the contexts.
 
-    name: str
+    A subclass that overrides ``against`` reads only the estimate, so one answer serves a block.
+    """
+
+    name = "zero"
     flips = False  # whether a fair coin negates the means in each round
 
     def __init__(self, problem: Problem, theta: Array, rng: np.random.Generator) -> None:
@@ -42,28 +45,14 @@ class Memoryless:
 
     def against(self, estimate: Array | None) -> Array:
         """Return the (arms, dim) means for an estimate, which is None before the first."""
-        raise NotImplementedError
-
-    def cycle(self, estimate: Array | None) -> Array:
-        """Return the means for each side of the coin and place in a cycle of rounds."""
-        means = np.broadcast_to(self.against(estimate), self.truth.shape)
-        return np.array([[means], [-means if self.flips else means]])
+        return np.zeros(self.truth.shape)
 
     def means(self, history: History) -> Array:
         means = self.against(history.estimate)
         return -means if self.flips and self.rng.random() < 0.5 else means
 
 
-class Zero(Memoryless):
-    """The harmless adversary, which adds nothing to the contexts."""
-
-    name = "zero"
-
-    def against(self, estimate: Array | None) -> Array:
-        return np.zeros(self.truth.shape)
-
-
-class Aimed(Memoryless):
+class Aimed(Zero):
     """Each mean is a row of ``table`` times some unit vectors, cut to length 1.
 
     The table's axes are the phase (the warm start, and after), the place in a cycle of rounds, and
@@ -117,6 +106,7 @@ class Aimed(Memoryless):
             gram += own.T @ own
 
     def cycle(self, estimate: Array | None) -> Array:
+        """Return the means for each side of the coin and place in a cycle of rounds."""
         means, weights = self.fixed, self.weights[..., None]
         if estimate is not None:
             along = unit(estimate)

@@ -39,9 +39,6 @@ class _Watched:
     def estimate(self) -> Any:
         return shown_estimate(self._policy)
 
-    def update(self, arms: Arms, rows: Array, rewards: Array) -> None:
-        self._policy.update(arms, rows, rewards)
-
     def choose(self, contexts: Contexts) -> Arms:
         if contexts.shape[0] > 1:
             self._blocks += 1

@@ -201,25 +201,8 @@ def aim_at(adversary: Aimed | None, ahead: Rounds, played: int) -> Aim:
     return truth, adversary.toward, fixed, weights, np.zeros((3, truth.shape[1])), *ahead
 
 
-def aiming(adversary: Aimed, ahead: Rounds, played: int) -> Callable[[int, Any], bool]:
-    """Return ``aim(t, estimate)``, which tells whether that was an estimate that it could use.
-
-    One with no rows stands for none.
-    """
-    arguments, (arms, dim) = aim_at(adversary, ahead, played), adversary.truth.shape
-    shapes, real = ((dim,), (arms, dim), (0, dim)), np.dtype(float)
-
-    def aim(t: int, estimate: Any) -> bool:
-        usable = (
-            type(estimate) is np.ndarray and estimate.dtype == real and estimate.shape in shapes
-        )
-        return usable and _add_means_apart(t, estimate.reshape(-1, dim), *arguments)
-
-    return aim
-
-
 @kernel
-def _add_means_apart(t: int, estimate: Array, *aim: Any) -> bool:
+def add_means_apart(t: int, estimate: Array, *aim: Any) -> bool:
     """Python passes arrays to machine code much more quickly than a tuple of them."""
     return _add_means(t, estimate, aim)
 

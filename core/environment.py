@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from greedybounds.core.adversaries import Adversary, Aimed, Memoryless, Zero
+from greedybounds.core.adversaries import Adversary, Aimed, Zero
 from greedybounds.core.arrays import Arms, Array, pick
 from greedybounds.core.contexts import DenseContexts, LazyContexts, Means
 from greedybounds.core.errors import BanditError, called, checked_draws
@@ -25,11 +25,16 @@ class Rounds(NamedTuple):
     sides: Array  # (n,): +1 or -1, the coin of an adversary that flips its means
 
 
-class Outcome(NamedTuple):
+class Block(NamedTuple):
+    """Some rounds as they were played."""
+
+    arms: Arms
     rows: Array  # (m, dim): the chosen contexts
-    rewards: Array  # (m,)
-    values: Array  # (m, arms)
-    contexts: Array | None = None  # (m, arms, dim), if they were drawn whole
+    rewards: Array
+    best: Arms
+    regret: Array
+    estimates: list[Array | None]  # the policy's, after each watched round among these
+    contexts: Array | None  # (m, arms, dim), if they were drawn whole
 
 
 def perturb(out: Array, sigma: float, rng: np.random.Generator) -> None:
@@ -41,6 +46,8 @@ class Environment:
     """Draws rounds ahead, in batches of a fixed size, so that every policy meets the same ones."""
 
     adversary: Adversary | None = None
+    memoryless: Zero | None = None  # the adversary, if one answer of it serves a block
+    aimed: Aimed | None = None  # the same, if its means are those that compiled code can add
     truth: Array  # needed by an adversary
     shared_context = False
 
@@ -54,37 +61,21 @@ class Environment:
     def _next_batch(self, most: int) -> Rounds:
         raise NotImplementedError
 
-    @cached_property
-    def memoryless(self) -> Memoryless | None:
-        """The adversary, if one answer of it serves a block. A subclass may have changed that."""
-        adversary = self.adversary
-        unchanged = getattr(type(adversary), "means", None) is Memoryless.means
-        return adversary if unchanged and isinstance(adversary, Memoryless) else None
-
-    @cached_property
-    def aimed(self) -> Aimed | None:
-        """The adversary, if its means are those that compiled code can add."""
-        adversary = self.memoryless
-        unchanged = getattr(type(adversary), "against", None) is Aimed.against
-        return adversary if unchanged and isinstance(adversary, Aimed) else None
-
     def upcoming(self, most: int) -> Rounds:
-        """Return at least one of the next rounds. They stay next until ``advance``."""
+        """Return at least one of the next rounds. They stay next until they are played."""
         if self._batch is None or self._used == len(self._batch.sides):
             size = max(1, _BATCH_NUMBERS // (self.arms * self.dim))
             self._batch, self._used = self._next_batch(size), 0
         return Rounds(*(part[self._used : self._used + most] for part in self._batch))
 
-    def advance(self, rounds: int) -> None:
-        self._used += rounds
-        self.played += rounds
-
     def _cycle(self, estimate: Array | None) -> Array:
+        """Return the adversary's means, as ``Aimed.cycle`` does."""
+        if self.aimed is not None:
+            return self.aimed.cycle(estimate)
         if self.memoryless is None:
             return np.zeros((1, 1, self.arms, self.dim))
-        # A subclass with an ``against`` of its own is obeyed, whatever table it inherits.
-        aimed = self.aimed
-        return aimed.cycle(estimate) if aimed else Memoryless.cycle(self.memoryless, estimate)
+        means = np.broadcast_to(self.memoryless.against(estimate), (self.arms, self.dim))
+        return np.array([[means], [-means if self.memoryless.flips else means]])
 
     def _means(self, cycle: Array, is_flipped: np.ndarray) -> Means:
         """Return the next rounds' means, given the adversary's coin in each."""
@@ -103,25 +94,40 @@ class Environment:
         self._shown = Rounds(contexts, values, rewards, sides)
         return DenseContexts(contexts)
 
-    def pull(self, arms: Arms) -> Outcome:
+    def pull(self, arms: Arms) -> Block:
         """Play the first ``len(arms)`` rounds of the block just drawn."""
-        contexts, values, rewards, _ = (part[: len(arms)] for part in self._shown)
-        self.advance(len(arms))
-        return Outcome(contexts[np.arange(len(arms)), arms], pick(rewards, arms), values, contexts)
+        return self.finish(self._shown, arms)
+
+    def finish(self, ahead: Rounds, arms: Arms) -> Block:
+        """Play the first ``len(arms)`` of the upcoming rounds, which now hold their means."""
+        contexts, values, rewards, _ = (part[: len(arms)] for part in ahead)
+        self._used += len(arms)
+        places = np.arange(len(arms)) * self.arms + arms
+        rows = contexts.reshape(-1, self.dim).take(places, axis=0)
+        return self._record(arms, rows, rewards.take(places), values, contexts)
+
+    def _record(
+        self, arms: Arms, rows: Array, rewards: Array, values: Array, contexts: Array | None = None
+    ) -> Block:
+        self.played += len(arms)
+        if self.aimed is not None:
+            self.aimed.observe(arms, rows)
+        best = values.argmax(axis=1)
+        regret = pick(values, best) - pick(values, arms)
+        return Block(arms, rows, rewards, best, regret, [], contexts)
 
 
 class RecordedBandit(Environment):
-    """Round t shows ``rows[t]`` to all arms, and one pays ``values[t, arm]`` plus ``noise[t]``."""
+    """Round t shows ``rows[t]`` to all arms, and one pays ``values[t, arm]``."""
 
-    def __init__(self, rows: Array, values: Array, noise: Array | None = None) -> None:
+    def __init__(self, rows: Array, values: Array) -> None:
         super().__init__(values.shape[1], rows.shape[1])
         self._rows, self._values = rows, values
-        self._noise = np.zeros(len(rows)) if noise is None else noise
 
     def _next_batch(self, most: int) -> Rounds:
         now = slice(self.played, self.played + most)
         contexts, values = self._rows[now, None].repeat(self.arms, axis=1), self._values[now].copy()
-        return Rounds(contexts, values, values + self._noise[now, None], np.ones(len(values)))
+        return Rounds(contexts, values, values.copy(), np.ones(len(values)))
 
 
 @dataclass(kw_only=True, eq=False)
@@ -148,16 +154,21 @@ class LinearBandit(Environment):
         self._is_lazy = not (self.paired or problem.shared_context or self.noise_law is bernoulli)
         if type(self.adversary) is Zero:
             self.adversary = None
+        # A subclass with ``means`` or ``against`` of its own is obeyed, whatever it inherits.
+        adversary = self.adversary
+        if isinstance(adversary, Zero) and type(adversary).means is Zero.means:
+            self.memoryless = adversary
+            if isinstance(adversary, Aimed) and type(adversary).against is Aimed.against:
+                self.aimed = adversary
+
+    def _drawn(self, who: str, law: Any, rng: np.random.Generator, *shape: int) -> Array:
+        return checked_draws(who, self.played, called(who, self.played, law, *shape, rng), shape)
 
     def _own_contexts(self, rounds: int, arms: int, rng: np.random.Generator) -> Array:
-        assert self.contexts is not None
-        who, shape = "the context generator", (rounds, arms, self.dim)
-        draws = called(who, self.played, self.contexts, *shape, rng)
-        return checked_draws(who, self.played, draws, shape)
+        return self._drawn("the context generator", self.contexts, rng, rounds, arms, self.dim)
 
     def _noises(self, rounds: int, rng: np.random.Generator) -> Array:
-        draws = called("the noise law", self.played, self.noise_law, rounds, rng)
-        return checked_draws("the noise law", self.played, draws, (rounds,))
+        return self._drawn("the noise law", self.noise_law, rng, rounds)
 
     @cached_property
     def _ahead_rng(self) -> np.random.Generator:
@@ -205,10 +216,9 @@ class LinearBandit(Environment):
         self._lazy = LazyContexts(drawn, self.sigma, self.rng)
         return self._lazy
 
-    def pull(self, arms: Arms) -> Outcome:
+    def pull(self, arms: Arms) -> Block:
         if not self._is_lazy:
             return super().pull(arms)
         values = self._lazy.scores(self.truth)[: len(arms)]
         rewards = pick(values, arms) + self.noise * self._noises(len(arms), self.rng)
-        self.played += len(arms)
-        return Outcome(self._lazy.chosen(arms), rewards, values)
+        return self._record(arms, self._lazy.chosen(arms), rewards, values)

@@ -4,11 +4,24 @@ from collections.abc import Callable
 
 import numpy as np
 
-from greedybounds.core.arrays import Arms, Array
+from greedybounds.core.arrays import Array
+
+
+def _recorded(field: str) -> property:
+    def so_far(history: "History") -> np.ndarray:
+        view = history._rounds[field][: history.round]
+        view.flags.writeable = False
+        return view
+
+    return property(so_far)
 
 
 class History:
     """All rounds so far, as read-only arrays with one entry for each."""
+
+    contexts = _recorded("contexts")  # every arm's: (round, arms, dim)
+    rows = _recorded("rows")  # the chosen contexts: (round, dim)
+    arms, rewards = _recorded("arms"), _recorded("rewards")
 
     def __init__(self, arms: int, dim: int, estimate: Callable[[int], Array | None]) -> None:
         self.round = 0  # how many have been played
@@ -21,29 +34,6 @@ class History:
             self._rounds = np.concatenate([self._rounds, np.empty_like(self._rounds)])
         self._rounds[self.round] = contexts, arm, contexts[arm], reward
         self.round += 1
-
-    def _field(self, name: str) -> np.ndarray:
-        view = self._rounds[name][: self.round]
-        view.flags.writeable = False
-        return view
-
-    @property
-    def contexts(self) -> Array:
-        """Every arm's context: (round, arms, dim)."""
-        return self._field("contexts")
-
-    @property
-    def arms(self) -> Arms:
-        return self._field("arms")
-
-    @property
-    def rows(self) -> Array:
-        """The chosen contexts: (round, dim)."""
-        return self._field("rows")
-
-    @property
-    def rewards(self) -> Array:
-        return self._field("rewards")
 
     @property
     def estimate(self) -> Array | None:

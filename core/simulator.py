@@ -1,13 +1,12 @@
 """The one simulator. It always calls the policy: on blocks of rounds, or round by round."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from greedybounds.core.arrays import Arms, Array, pick
+from greedybounds.core.arrays import Arms, Array
 from greedybounds.core.contexts import DenseContexts
-from greedybounds.core.environment import Environment, Outcome, Rounds
+from greedybounds.core.environment import Block, Environment, Rounds
 from greedybounds.core.errors import PlayError, PolicyError, called, checked_vectors
 from greedybounds.core.history import History
 from greedybounds.core.policy import Policy, checked_arms, estimate_of, quota_of, shown_estimate
@@ -15,21 +14,7 @@ from greedybounds.core.probing import Target
 
 _BLOCK_ROUNDS = 2048
 _BLOCK_NUMBERS = 2**23  # in a block's contexts, should a policy ask for them whole
-_INTP = np.dtype(np.intp)
-
-Estimates = list[Array | None]
-
-
-class Block(NamedTuple):
-    """Some rounds as they were played."""
-
-    arms: Arms
-    rows: Array
-    rewards: Array
-    best: Arms
-    regret: Array
-    estimates: Estimates  # the policy's, after each watched round among these
-    contexts: Array | None  # every arm's, if they were drawn whole
+_INTP, _FLOAT = np.dtype(np.intp), np.dtype(float)
 
 
 def play(
@@ -44,17 +29,12 @@ def play(
     run, end = _Run(policy, environment, watch), environment.played + rounds
     while environment.played < end:
         try:
-            arms, outcome, estimates = run.next_stretch(end - environment.played)
+            block = run.next_stretch(end - environment.played)
         except PlayError:
             raise
         except (Exception, SystemExit) as error:
             raise run.blame(error) from error
-        rows, rewards, values, contexts = outcome
-        if environment.aimed is not None:
-            environment.aimed.observe(arms, rows)
-        best = values.argmax(axis=1)
-        regret = pick(values, best) - pick(values, arms)
-        yield Block(arms, rows, rewards, best, regret, estimates, contexts)
+        yield block
 
 
 class _Run:
@@ -86,7 +66,7 @@ class _Run:
         ahead = self.watch - self.world.played
         return ahead[(ahead > 0) & (ahead <= rounds)]
 
-    def next_stretch(self, most: int) -> tuple[Arms, Outcome, Estimates]:
+    def next_stretch(self, most: int) -> Block:
         world, policy = self.world, self.policy
         self.round = world.played
         if world.aimed is not None:
@@ -102,7 +82,7 @@ class _Run:
                 return self._block(quota, most)
         return self._one_by_one(most)
 
-    def _block(self, quota: Array, most: int) -> tuple[Arms, Outcome, Estimates]:
+    def _block(self, quota: Array, most: int) -> Block:
         world, count, pulls = self.world, self.world.arms, self.pulls
         # Pulls end a block at an unknown round. Guess it, so that few draws are wasted.
         wanted = int((quota / pulls).min() * pulls.sum() + 4 * count if quota.ndim else quota)
@@ -115,25 +95,28 @@ class _Run:
         watched = self._watched(len(arms)).tolist() if self.watch.size else []
         inside = sum(after < len(arms) for after in watched)  # these share the block's estimate
         estimates = [self._own_estimate()] * inside if inside else []
-        outcome = world.pull(arms)
-        self.policy.update(arms, outcome.rows, outcome.rewards)
-        return arms, outcome, estimates + [self._own_estimate() for _ in watched[len(estimates) :]]
+        block = world.pull(arms)
+        self.policy.update(arms, block.rows, block.rewards)
+        block.estimates.extend(estimates + [self._own_estimate() for _ in watched[inside:]])
+        return block
 
-    def _one_by_one(self, most: int) -> tuple[Arms, Outcome, Estimates]:
+    def _one_by_one(self, most: int) -> Block:
         """This loop is the cost of a round, so all that can wait is done before or after it."""
         world, policy, history = self.world, self.policy, self.history
         ahead, count, start = world.upcoming(most), world.arms, world.played
         rows, rewards = ahead.contexts.reshape(-1, 1, world.dim), ahead.rewards.reshape(-1, 1)
         choose, update = policy.choose, policy.update
         quota = getattr(policy, "quota", None) if history is None else None
-        prepare = None if world.adversary is None else self._adversarys_turn(ahead)
+        aim = None if world.aimed is None else self._aiming(ahead)
         watched, estimates = set(self._watched(len(ahead.sides)).tolist()), []
         self._own_estimate()  # refuses a malformed one
         chosen: list[int] = []
         try:
             for t, contexts in enumerate(DenseContexts(ahead.contexts).one_by_one()):
-                if prepare:
-                    prepare(t)
+                if aim:
+                    aim(t)
+                elif history is not None:
+                    self._ask_adversary(ahead, t, history)
                 arms = choose(contexts)
                 is_usual = type(arms) is np.ndarray and arms.dtype is _INTP and arms.shape == (1,)
                 if not (is_usual and 0 <= (arm := arms.item()) < count):
@@ -150,40 +133,38 @@ class _Run:
                     break
         finally:
             self.round = start + len(chosen)
-        return self._finished(ahead, np.array(chosen, dtype=np.intp), estimates)
+        return world.finish(ahead, np.array(chosen, dtype=np.intp))._replace(estimates=estimates)
 
-    def _adversarys_turn(self, ahead: Rounds) -> Callable[[int], None]:
-        """Return the function that adds the adversary's means to round t of those ahead."""
-        world, history, start = self.world, self.history, self.world.played
-        if history is None:
-            from greedybounds.core.compiled import aiming  # numba takes a second to load
+    def _aiming(self, ahead: Rounds) -> Callable[[int], None]:
+        """Return the function that adds an Aimed adversary's means to round t of those ahead."""
+        from greedybounds.core.compiled import add_means_apart, aim_at  # numba is slow to load
 
-            assert world.aimed is not None
-            aim = aiming(world.aimed, ahead, start)
+        world, dim = self.world, self.world.dim
+        arguments, shapes = aim_at(world.aimed, ahead, world.played), ((dim,), (world.arms, dim))
 
-            def aim_at_estimate(t: int) -> None:
-                if not aim(t, shown_estimate(self.policy)):
-                    target = self.target.estimate(start + t)  # checks it, or probes
-                    aim(t, np.empty((0, world.dim)) if target is None else target)
+        def aim(t: int) -> None:
+            shown = shown_estimate(self.policy)
+            is_usual = type(shown) is np.ndarray and shown.dtype == _FLOAT and shown.shape in shapes
+            if not (is_usual and add_means_apart(t, shown.reshape(-1, dim), *arguments)):
+                target = self.target.estimate(world.played + t)  # checks it, or probes
+                target = np.empty((0, dim)) if target is None else target.reshape(-1, dim)
+                add_means_apart(t, target, *arguments)
 
-            return aim_at_estimate
+        return aim
 
-        adversary = world.adversary
-        assert adversary is not None
+    def _ask_adversary(self, ahead: Rounds, t: int, history: History) -> None:
+        """Add any other adversary's means to round t of those ahead."""
+        world, self.round = self.world, self.world.played + t
+        assert world.adversary is not None
+        given = called("the adversary", self.round, world.adversary.means, history)
+        count = 1 if world.shared_context else world.arms
+        means = checked_vectors("the adversary", self.round, given, count, world.dim)
+        gains = np.vecdot(means, world.truth)
+        ahead.contexts[t] += means
+        ahead.values[t] += gains
+        ahead.rewards[t] += gains
 
-        def ask(t: int) -> None:
-            self.round = start + t
-            given = called("the adversary", self.round, adversary.means, history)
-            count = 1 if world.shared_context else world.arms
-            means = checked_vectors("the adversary", self.round, given, count, world.dim)
-            gains = np.vecdot(means, world.truth)
-            ahead.contexts[t] += means
-            ahead.values[t] += gains
-            ahead.rewards[t] += gains
-
-        return ask
-
-    def _compiled(self, most: int) -> tuple[Arms, Outcome, Estimates]:
+    def _compiled(self, most: int) -> Block:
         from greedybounds.core.compiled import aim_at, perturb, play_compiled
 
         world = self.world
@@ -199,16 +180,7 @@ class _Run:
             estimates = play_compiled(self.policy, aim, target, watched, arms)  # type: ignore[arg-type]
         finally:
             self.round += int(np.count_nonzero(arms >= 0))
-        return self._finished(ahead, arms, estimates)
-
-    def _finished(
-        self, ahead: Rounds, arms: Arms, estimates: Estimates
-    ) -> tuple[Arms, Outcome, Estimates]:
-        self.world.advance(len(arms))
-        places = np.arange(len(arms)) * self.world.arms + arms
-        rows = ahead.contexts.reshape(-1, self.world.dim).take(places, axis=0)
-        values, contexts = ahead.values[: len(arms)], ahead.contexts[: len(arms)]
-        return arms, Outcome(rows, ahead.rewards.take(places), values, contexts), estimates
+        return world.finish(ahead, arms)._replace(estimates=estimates)
 
 
 def _cut(arms: Arms, quota: Array) -> Arms:

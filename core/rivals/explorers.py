@@ -114,22 +114,16 @@ def _update_posterior(state: Sampling, arm: int, row: Array, reward: float) -> N
     fit.observe(state.noise, fits, reward - fit.predict(fits, model, row))
 
 
-class _Sampler(CompiledPolicy):
-    def __init__(self, problem: Problem, rng: Rng, scale: float, delta: float) -> None:
-        fits = fit.new_fits(problem, ridge=1.0)
-        state = Sampling(fits, fit.new_noise(problem), float(scale), _require_delta(delta))
-        estimate = fit.estimate_in(fits, problem)
-        super().__init__(_choose_on_a_draw, _update_posterior, state, rng, estimate=estimate)
-
-
-class Thompson(_Sampler):
+class Thompson(CompiledPolicy):
     """Be greedy on a draw from the posterior, under the prior N(0, I) and Gaussian noise."""
 
     def __init__(self, problem: Problem, rng: Rng) -> None:
-        super().__init__(problem, rng, 0.0, DELTA)
+        state = Sampling(fit.new_fits(problem, ridge=1.0), fit.new_noise(problem), 0.0, DELTA)
+        estimate = fit.estimate_in(state.fits, problem)
+        super().__init__(_choose_on_a_draw, _update_posterior, state, rng, estimate=estimate)
 
 
-class FrequentistThompson(_Sampler):
+class FrequentistThompson(Thompson):
     """Be greedy on a draw from N(ridge estimate, v^2 V^-1), as Agrawal and Goyal (2013) are.
 
     The ridge is 1 and, with d unknowns in round t, v = scale noise sqrt(9 d log(t / delta)).
@@ -138,4 +132,5 @@ class FrequentistThompson(_Sampler):
     def __init__(self, problem: Problem, rng: Rng, *, scale: float = 1.0, delta: float = DELTA):
         if not scale > 0:
             raise ValueError(f"scale must be above 0, got {scale}")
-        super().__init__(problem, rng, scale, delta)
+        super().__init__(problem, rng)
+        self.state = self.state._replace(scale=float(scale), delta=_require_delta(delta))

@@ -21,12 +21,10 @@ class Past(NamedTuple):
 
 @kernel
 def _choose_greedily(state: Past, contexts: Array, rng: Rng) -> int:
-    fits, rounds = state.fits, fit.rounds_in(state.fits)
+    rounds = fit.rounds_in(state.fits)
     if rounds < state.warm_start:
         return int(rounds % len(contexts))
-    for arm in range(len(contexts)):
-        fits.scratch[1, arm] = fit.predict(fits, fit.model_of(fits, arm), contexts[arm])
-    return fit.best_arm(fits.scratch, len(contexts), rng)
+    return fit.greedy_arm(state.fits, contexts, rng)
 
 
 @kernel
@@ -41,21 +39,17 @@ def _learn(state: Past, arm: int, row: Array, reward: float) -> None:
             fit.refit(fits, each)
 
 
-class _AfterWarmStart(CompiledPolicy):
-    past: Past
-
-    @property
-    def estimate(self) -> Array | None:
-        return None if self.past.fits.counts.sum() < self.past.warm_start else self._estimate
-
-
-class Greedy(_AfterWarmStart):
+class Greedy(CompiledPolicy):
     """Arms take turns in the warm start. Then: least squares on all the past, every round."""
 
     def __init__(self, problem: Problem, rng: Rng) -> None:
         self.past = Past(fit.new_fits(problem), int(problem.warm_start))
         estimate = fit.estimate_in(self.past.fits, problem)
         super().__init__(_choose_greedily, _learn, self.past, rng, estimate=estimate)
+
+    @property
+    def estimate(self) -> Array | None:
+        return None if self.past.fits.counts.sum() < self.past.warm_start else self._estimate
 
 
 class Monitor(NamedTuple):
@@ -136,7 +130,7 @@ def _learn_and_watch(state: Monitor, arm: int, row: Array, reward: float) -> Non
         _test_diversity_in_python(state, rounds)
 
 
-class GreedyFirst(_AfterWarmStart):
+class GreedyFirst(Greedy):
     """Greedy while every Z'Z has a smallest eigenvalue that grows linearly; then OLS Bandit.
 
     The rate of growth is measured at round ``trial`` (their t0). OLS Bandit forces ever rarer
@@ -145,9 +139,8 @@ class GreedyFirst(_AfterWarmStart):
     """
 
     def __init__(self, problem: Problem, rng: Rng, *, trial: int | None = None, gap: float = 5.0):
-        self.past = past = Past(fit.new_fits(problem), int(problem.warm_start))
-        trial = int(max(problem.warm_start, trial or 4 * past.fits.thetas.size))
-        forced, clock = fit.new_fits(problem), np.full(1, -1, dtype=np.intp)
-        state = Monitor(past, forced, clock, np.zeros(2), int(problem.arms), trial, float(gap))
-        estimate = fit.estimate_in(past.fits, problem)
-        super().__init__(_choose_plausibly, _learn_and_watch, state, rng, estimate=estimate)
+        super().__init__(problem, rng)
+        trial = int(max(problem.warm_start, trial or 4 * self.past.fits.thetas.size))
+        forced, clock, arms = fit.new_fits(problem), np.full(1, -1, np.intp), int(problem.arms)
+        self.state = Monitor(self.past, forced, clock, np.zeros(2), arms, trial, float(gap))
+        self._choose, self._update = _choose_plausibly, _learn_and_watch

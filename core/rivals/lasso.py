@@ -23,10 +23,7 @@ class Lasso(NamedTuple):
 
 @kernel
 def _choose(state: Lasso, contexts: Array, rng: np.random.Generator) -> int:
-    fits = state.fits
-    for arm in range(len(contexts)):
-        fits.scratch[1, arm] = fit.predict(fits, fit.model_of(fits, arm), contexts[arm])
-    return fit.best_arm(fits.scratch, len(contexts), rng)
+    return fit.greedy_arm(state.fits, contexts, rng)
 
 
 @kernel

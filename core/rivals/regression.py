@@ -159,6 +159,13 @@ def best_arm(scratch: Array, arms: int, rng: np.random.Generator) -> int:
     return best
 
 
+@kernel
+def greedy_arm(fits: Fits, contexts: Array, rng: np.random.Generator) -> int:
+    for arm in range(len(contexts)):
+        fits.scratch[1, arm] = predict(fits, model_of(fits, arm), contexts[arm])
+    return best_arm(fits.scratch, len(contexts), rng)
+
+
 class Noise(NamedTuple):
     """The noise's deviation: as told, or else 1 at first and then that of the residuals."""
 

@@ -132,7 +132,9 @@ def test_validation_finds_a_radius_that_helps_when_theta_is_sparse():
         rng = generator(run)
         rows = rng.normal(size=(120, 30)) / 30**0.5
         policy = make(problem, rng)
-        list(play(policy, RecordedBandit(rows, rows @ thetas.T, rng.normal(0, 0.5, 120)), 120))
+        list(
+            play(policy, RecordedBandit(rows, rows @ thetas.T + rng.normal(0, 0.5, (120, 1))), 120)
+        )
         return np.linalg.norm(policy.estimate - thetas)
 
     saved = [error(Algorithm2, run) - error(ValidatedAlgorithm2, run) for run in range(8)]

@@ -29,7 +29,7 @@ def test_lazy_and_fully_drawn_contexts_give_the_same_law(model):
         world.rng, world.problem = generator(stream), replace(world.problem, horizon=8000)
         guess = world.truth + 0.4
         arms = (contexts := world.draw(8000, guess)).scores(guess).argmax(axis=1)
-        rows, rewards, *_ = world.pull(arms)
+        _, rows, rewards, *_ = world.pull(arms)
         assert contexts.shape == (8000, 3, 5)
         assert isinstance(contexts, DenseContexts) == paired
         return [*([run[name] for run in runs] for name in ("regret", "error")), rewards, *rows.T]

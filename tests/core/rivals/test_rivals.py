@@ -6,7 +6,7 @@ from scipy.special import ndtr
 
 from greedybounds.bounds.bandit.setting import Setting
 from greedybounds.bounds.bandit.structure import Structure
-from greedybounds.bounds.studies.rivals import BASELINES
+from greedybounds.bounds.studies import BASELINES
 from greedybounds.core.arrays import generator
 from greedybounds.core.contexts import DenseContexts
 from greedybounds.core.environment import RecordedBandit
@@ -42,7 +42,7 @@ def regrets(policy, environment, rounds):
 
 
 def shared_contexts(rows):
-    return RecordedBandit(rows, rows @ THETAS.T, generator(1).normal(0, 0.1, len(rows)))
+    return RecordedBandit(rows, rows @ THETAS.T + generator(1).normal(0, 0.1, (len(rows), 1)))
 
 
 def fitted(rows, rewards, ridge=0.0):
