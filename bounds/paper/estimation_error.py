@@ -11,7 +11,7 @@ from functools import partial
 
 from greedybounds import Bandit, Theorem
 from greedybounds.bounds.paper import paths
-from greedybounds.bounds.paper.paths import Values, after_four_p, after_one_episode
+from greedybounds.bounds.paper.paths import Values, after_one_episode, by_shape
 
 ERROR = Theorem(
     id="paper/estimation-error",
@@ -62,24 +62,9 @@ CLAIMS = [
     claim("error-sigma", statement="The error grows like 1/σ.", **paths.BY_SIGMA),
     claim("error-width", statement=SAYS, **paths.BY_WIDTH),
     for_norm("dense", **paths.BY_DENSE_WIDTH),
-    for_norm(
-        "group",
-        grid=(2, 4, 8, 16),
-        at=lambda s: after_four_p(paths.groups(4, 128, s)),
-        runs_by_point=(64, 24, 16, 24),
-    ),
-    for_norm(
-        "nuclear",
-        grid=(1, 2, 3, 6),
-        at=lambda rank: after_four_p(paths.low_rank(12, rank)),
-        runs_by_point=(96, 24, 24, 40),
-    ),
-    for_norm(
-        "ksupport",
-        grid=(4, 12, 32, 64),
-        at=lambda s: after_four_p(paths.graded(128, s)),
-        runs_by_point=(96, 24, 16, 32),
-    ),
+    for_norm("group", **by_shape(partial(paths.groups, 4, 128), {2: 64, 4: 24, 8: 16, 16: 24})),
+    for_norm("nuclear", **by_shape(partial(paths.low_rank, 12), {1: 96, 2: 24, 3: 24, 6: 40})),
+    for_norm("ksupport", **by_shape(partial(paths.graded, 128), {4: 96, 12: 24, 32: 16, 64: 32})),
     claim(
         "error-dimension",
         statement="At fixed sparsity, the error depends on p only through w.",

@@ -53,6 +53,12 @@ def after_four_p(shape: Values) -> Values:
     return after_one_episode(4 * shape["p"], sigma=3e-6, kappa=1e-8, **shape)
 
 
+def by_shape(shape: Callable[[int], Values], runs: dict[int, int]) -> Values:
+    """Return the path through ``shape(x)``, with ``runs[x]`` runs at each x."""
+    grid, counts = zip(*runs.items(), strict=True)
+    return {"grid": grid, "at": lambda x: after_four_p(shape(x)), "runs_by_point": counts}
+
+
 def greedy_rows(n: int, shape: Values, *, sigma: float = 0.1, **rest: Any) -> Values:
     """Play n rounds of the first greedy episode, on a rough estimate."""
     p, start = shape["p"], max(2 * shape["p"], (n + 1) // 2)
@@ -129,9 +135,7 @@ BY_WIDTH: Values = {
     "0.05.",
 }
 BY_DENSE_WIDTH: Values = {
-    "grid": (32, 64, 128, 256),
-    "at": lambda p: after_four_p(dense(p)),
-    "runs_by_point": (96, 32, 12, 16),
+    **by_shape(dense, {32: 96, 64: 32, 128: 12, 256: 16}),
     "tolerance": 0.1,
     "why": "With no constraint only p moves w. n = 4p keeps clear of the spike at n = p.",
 }

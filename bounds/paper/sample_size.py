@@ -7,6 +7,7 @@ Condition: the contexts' spread, with the perturbation, is even to within a fixe
 constant depends weakly on the number of arms, as the best of many varies little along the estimate.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from math import hypot
@@ -88,6 +89,11 @@ def until_full_rank(shape: Values) -> Values:
 for_norm = partial(paths.for_norm, by_width, "tmin-width", SAYS, why=f"{ROUGH} {NARROW}")
 
 
+def conic(name: str, shape: Callable[[int], Values], grid: Sequence[int], runs: int) -> Claim:
+    """Beyond l1, the RE's sign takes a conic solver, which is slow."""
+    return for_norm(name, grid=grid, at=lambda x: until_full_rank(shape(x)), runs=runs, slow=True)
+
+
 def about_width(id: str, bound: str, **options: object) -> Claim:
     lemma = replace(SAMPLE_SIZE.at(s=1), statement=f"width ~ C * {bound}", source="Section 1")
     return lemma.slice(id, runs=16, **options)  # type: ignore[arg-type]
@@ -114,27 +120,9 @@ CLAIMS = [
         tolerance=0.1,
         why="With no constraint, the RE is positive exactly when the rows have full rank.",
     ),
-    for_norm(
-        "group",
-        grid=(3, 5, 8, 14),
-        at=lambda s: until_full_rank(paths.groups(4, 96, s)),
-        runs=24,
-        slow=True,
-    ),
-    for_norm(
-        "nuclear",
-        grid=(4, 6, 8, 10),
-        at=lambda side: until_full_rank(paths.low_rank(side, 2)),
-        runs=12,
-        slow=True,
-    ),
-    for_norm(
-        "ksupport",
-        grid=(8, 16, 28, 48),
-        at=lambda s: until_full_rank(paths.graded(96, s)),
-        runs=24,
-        slow=True,
-    ),
+    conic("group", lambda s: paths.groups(4, 96, s), grid=(3, 5, 8, 14), runs=24),
+    conic("nuclear", lambda side: paths.low_rank(side, 2), grid=(4, 6, 8, 10), runs=12),
+    conic("ksupport", lambda s: paths.graded(96, s), grid=(8, 16, 28, 48), runs=24),
     AS_READ.slice(
         "tmin-skewed",
         statement="About w² rounds are enough even when the means are badly conditioned and σ is "

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from greedybounds import Bandit, DataRows, Theorem, Zero
 from greedybounds.bounds.paper import paths
-from greedybounds.bounds.paper.paths import WINDOW, after_four_p, on_estimate_from
+from greedybounds.bounds.paper.paths import WINDOW, by_shape, graded, groups, on_estimate_from
 
 RATE = "kappa * w * sqrt(T) / sigma"
 SINGLE_REGRET = Theorem(
@@ -75,6 +75,7 @@ class Hide(Zero):
 
 # The last half's regret has the same rate, and leaves out the early rounds, which bend the line.
 claim = partial(SINGLE_REGRET.slice, quantity="regret_last_half", ceiling=3.0, expected="tight")
+stays_under = partial(claim, along="T", grid=(2**9, 2**10, 2**11, 2**12, 2**13), expected="holds")
 harmless = partial(on_estimate_from, sigma=0.1, kappa=0.1, adversary="zero")
 SAYS = "Regret is linear in w."
 for_norm = partial(paths.for_norm, claim, "single-width", SAYS, along="w")
@@ -99,22 +100,13 @@ CLAIMS = [
     claim("single-width", statement=SAYS, **paths.BY_WIDTH),
     for_norm("dense", **paths.BY_DENSE_WIDTH),
     growing(
-        "group",
-        grid=(32, 64, 128, 256),
-        at=lambda p: after_four_p(paths.groups(2, p, p // 8)),
-        runs_by_point=(128, 32, 12, 12),
+        "group", **by_shape(lambda p: groups(2, p, p // 8), {32: 128, 64: 32, 128: 12, 256: 12})
     ),
     growing(
-        "nuclear",
-        grid=(8, 12, 16, 20),
-        at=lambda side: after_four_p(paths.low_rank(side, side // 4)),
-        runs_by_point=(96, 16, 8, 8),
+        "nuclear", **by_shape(lambda d: paths.low_rank(d, d // 4), {8: 96, 12: 16, 16: 8, 20: 8})
     ),
     growing(
-        "ksupport",
-        grid=(32, 64, 128, 256),
-        at=lambda p: after_four_p(paths.graded(p, p // 4)),
-        runs_by_point=(128, 32, 12, 16),
+        "ksupport", **by_shape(lambda p: graded(p, p // 4), {32: 128, 64: 32, 128: 12, 256: 16})
     ),
     claim(
         "single-arms",
@@ -125,24 +117,18 @@ CLAIMS = [
         runs=48,
         why=WINDOW,
     ),
-    claim(
+    stays_under(
         "single-horizon-benign",
         statement="With harmless contexts, regret stays under the √T bound.",
-        along="T",
-        grid=(2**9, 2**10, 2**11, 2**12, 2**13),
         at=harmless,
         runs_by_point=(128, 96, 64, 32, 24),
-        expected="holds",
         why="With no adversary, regret grows like log T. This cannot show that a bound is tight.",
     ),
-    claim(
+    stays_under(
         "single-horizon-real",
         statement="With contexts from real data, regret stays under the √T bound.",
-        along="T",
-        grid=(2**9, 2**10, 2**11, 2**12, 2**13),
         at=lambda n: harmless(n, p=10, s=3, contexts=randhie()),
         runs_by_point=(192, 128, 96, 64, 48),
-        expected="holds",
         why="Ordinary practice: the means are rows of the RAND Health Insurance Experiment, as "
         "statsmodels ships it, standardised and scaled into the unit ball.",
     ),
