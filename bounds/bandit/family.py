@@ -149,7 +149,7 @@ def usable(field: str, array: Any) -> Any:
 
 def stored(field: str, given: Any) -> Any:
     """Load the adversary or the theta* that REPORT.json:ID found. Leave anything else as it is."""
-    if not (isinstance(given, str) and (parts := re.fullmatch(r"(.+?\.json):(.+)", given))):
+    if not (isinstance(given, str) and (parts := re.fullmatch(r"(?i)(.+?\.json):(.+)", given))):
         return given
     try:
         theorems = json.loads(Path(parts[1]).read_bytes())["theorems"]
@@ -158,6 +158,7 @@ def stored(field: str, given: Any) -> Any:
         if parts[2] in finds:
             return usable(field, finds[parts[2]])
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise ValueError(f"cannot read the {field} in {parts[1]}: {error!r}") from None
+        cause = f"{type(error).__name__}: {error}"
+        raise ValueError(f"cannot read the {field} in {parts[1]}: {cause}") from None
     others = f"; it has one for {', '.join(map(str, finds))}" if finds else ""
     raise ValueError(f"{parts[1]} has no searched {field} for {parts[2]}{others}")

@@ -15,7 +15,7 @@ def load_part(name: Any, tell: Tell) -> Any:
     """Load table:FILE, REPORT.json:ID or FILE.py:NAME. Anything else is left for Bandit."""
     if not isinstance(name, str) or name.startswith("student:"):
         return name
-    if ".json:" in name and not name.startswith("table:"):
+    if ".json:" in name.lower() and not name.startswith("table:"):
         return stored("adversary", name)
     if not name.startswith("table:"):
         return load_attribute(name) or name

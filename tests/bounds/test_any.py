@@ -244,9 +244,9 @@ def test_simulate_searches_and_stores_its_find(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("text", ["", "[]", '{"theorems": [{"id": "a", "worst": 3}]}'])
 def test_a_damaged_report_is_refused(tmp_path, text):
-    (tmp_path / "r.json").write_text(text)
+    (tmp_path / "r.JSON").write_text(text)
     with pytest.raises(ValueError, match="cannot read the adversary in"):
-        gb.Bandit(adversary=f"{tmp_path}/r.json:a")
+        gb.Bandit(adversary=f"{tmp_path}/r.JSON:a")
 
 
 def test_what_cannot_be_searched_is_refused(cli, tmp_path):
