@@ -67,6 +67,7 @@ def _sheet_cells(source: Source, sheet: Any) -> Cells:
             unsaved = "" if element.get("t") == "str" else UNSAVED  # "str" saved an empty text.
             values.setdefault(coordinate_to_tuple(element.attrib["r"]), unsaved)
 
+    values = {place: value for place, value in values.items() if str(value).strip()}
     rows, columns = np.array(list(values), dtype=int).reshape(-1, 2).T
     source.check_size(*(shape := (rows.max(initial=0), columns.max(initial=0))))
     cells = np.full(shape, "", dtype=object)

@@ -18,7 +18,7 @@ SEPARATORS = "\t;,| "
 NO_LABEL = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "?"})
 # These may name something, such as a baseline, but they are never numbers.
 MISSING = NO_LABEL - {"NaN", "nan"} | {"None", "none", "null", "NULL", "missing", "na", "n.a."}
-MISSING |= {"N.A.", "N/a", "-", "–", "—", "."}
+MISSING |= {"N.A.", "N/a", "-", "--", "–", "—", ".", "\\N"}
 NO_NUMBER = MISSING | {"NaN", "nan", "NAN", "-nan"}  # A NaN comes of a computation that failed.
 UNSAVED = "a formula with no saved value"  # as in a workbook that a program wrote
 _NUMBERS = int, float, np.integer, np.floating, Decimal

@@ -65,9 +65,7 @@ def row_labels(table: Table, columns: list[str]) -> Cells | None:
     for column in columns:
         labels = table.text(column)
         for row in np.flatnonzero(labels == "")[:1]:
-            raise ValueError(
-                f"{table.name}, line {table.line(row)}: {column} is missing; every row needs one"
-            )
+            raise ValueError(f"{table.where(row)}: {column} is missing; every row needs one")
         joined = labels if joined is None else joined + ", " + labels
     return joined
 

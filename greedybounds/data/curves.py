@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,6 @@ from numpy.typing import NDArray
 from greedybounds.analysis.table_fits import Group
 from greedybounds.core.arrays import Array
 from greedybounds.data import columns, hints
-from greedybounds.data.cells import Cells
 from greedybounds.data.columns import POSITION, row_labels
 from greedybounds.data.table import Table, folded, listed
 
@@ -37,33 +35,22 @@ class Selection:
             raise ValueError(f"--from must be a finite number, got {self.start}")
 
 
-class _Piece(NamedTuple):
-    """What one column of one file gives to one group."""
-
-    file: str
-    axes: list[str]
-    column: str
-    label: str
-    x: Array  # (rows, axes)
-    y: Array
-    run: Cells | None
-
-
 def read_groups(tables: Iterable[Table], chosen: Selection) -> tuple[list[Group], list[str]]:
     """Return the groups in order of appearance, and notes on how the tables were taken."""
-    pieces: list[_Piece] = []
+    pieces: list[tuple[str, Group]] = []  # what one column of one file gives to one group
     files = []
     for table in tables:
-        pieces += _pieces(table, chosen)
+        pieces += [(table.name, piece) for piece in _pieces(table, chosen)]
         files.append((table.name, table.notes))
     notes = [f"{name}: {note}" if files[1:] else note for name, own in files for note in own]
-    if not any(piece.x.size for piece in pieces):
-        wanted = f"{pieces[0].axes[0]} and {pieces[0].column}"
-        raise ValueError(" ".join([f"no row has {wanted} to fit.", *notes]))
+    if not any(piece.x.size for _, piece in pieces):
+        _, first = pieces[0]
+        problem = f"no row has {first.axes[0]} and {first.quantity} to fit."
+        raise ValueError(" ".join([problem, *notes]))
 
     split_files = len(files) > 1 and (FILES in chosen.by or not (FILES in chosen.run or chosen.by))
     split_columns = COLUMNS not in chosen.run and (
-        COLUMNS in chosen.by or len({folded(piece.column) for piece in pieces}) > 1
+        COLUMNS in chosen.by or len({folded(piece.quantity) for _, piece in pieces}) > 1
     )
     if len(files) > 1 and FILES not in (*chosen.run, *chosen.by):
         notes.append(
@@ -74,10 +61,9 @@ def read_groups(tables: Iterable[Table], chosen: Selection) -> tuple[list[Group]
     if split_columns and COLUMNS not in chosen.by:
         notes.append(f"Each column was fitted on its own. If they are runs, add --run {COLUMNS}.")
 
-    members: dict[tuple[str, ...], list[_Piece]] = defaultdict(list)
-    for piece in pieces:
-        parts = piece.file * split_files, piece.label, piece.column * split_columns
-        members[parts].append(piece)
+    members: dict[tuple[str, ...], list[Group]] = defaultdict(list)
+    for file, piece in pieces:
+        members[file * split_files, piece.name or "", piece.quantity * split_columns].append(piece)
     _check_group_count(len(members))
     groups = [_joined(", ".join(filter(None, key)) or None, own) for key, own in members.items()]
     for pair in hints.lookalikes(group.name or "" for group in groups):
@@ -85,7 +71,7 @@ def read_groups(tables: Iterable[Table], chosen: Selection) -> tuple[list[Group]
     return groups, notes
 
 
-def _pieces(table: Table, chosen: Selection) -> Iterator[_Piece]:
+def _pieces(table: Table, chosen: Selection) -> Iterator[Group]:
     axes = columns.x_columns(table, chosen.x)
     run_columns, by_columns = (
         [table.find(name) for name in names if name not in (FILES, COLUMNS)]
@@ -119,10 +105,8 @@ def _pieces(table: Table, chosen: Selection) -> Iterator[_Piece]:
         for row in np.flatnonzero(kept & ~np.isfinite(y) & ~blank[column])[:1]:
             owner = [f", run {runs[row]}"] if runs is not None else []
             owner += [f", group {labels[row]}"] if labels is not None else []
-            raise ValueError(
-                f"{table.name}, line {table.line(row)}{''.join(owner)}: {column} must be a finite "
-                f"number, but is {'NaN' if np.isnan(y[row]) else y[row]}"
-            )
+            problem = f"must be a finite number, but is {'NaN' if np.isnan(y[row]) else y[row]}"
+            raise ValueError(f"{table.where(row)}{''.join(owner)}: {column} {problem}")
         if count := np.count_nonzero(kept & blank[column]):
             table.notes.append(
                 f"{column} is blank or n/a in {count:,} of {len(y):,} rows, left out as not logged."
@@ -130,25 +114,22 @@ def _pieces(table: Table, chosen: Selection) -> Iterator[_Piece]:
         for name, rows in zip(names, members, strict=True):
             rows = rows[~blank[column][rows]]
             own_runs = None if runs is None else runs[rows]
-            yield _Piece(table.name, list(axes), column, name, x[rows], y[rows], own_runs)
+            yield Group(name, list(axes), column, x[rows], y[rows], own_runs)
 
     largest = max(members, key=len)
     if (rows := largest[~blank[column][largest]]).size:
         table.notes += hints.moving_variables(table, [*unused, *run_columns], list(axes), x, rows)
         if len(axes) == 1:
-            [axis], x = axes, x[:, 0]
-            found = hints.overlooked_labels(table, unused, axis, x, y, rows, runs)
-            if not found and runs is None:
-                found = hints.separate_curves(axis, x[rows], y[rows])
-            table.notes += found
+            [axis] = axes
+            table.notes += hints.pooled_curves(table, unused, axis, x[:, 0], y, rows, runs)
 
 
-def _matrix(table: Table, axes: list[str], start: float | None) -> _Piece:
+def _matrix(table: Table, axes: list[str], start: float | None) -> Group:
     """Read unnamed numbers as one run in each row, or in each column if the trend goes down."""
     values = np.column_stack([table.numbers(column) for column in table.columns])
     blank = np.column_stack([table.is_missing(column) for column in table.columns])
     for row, column in np.argwhere(~np.isfinite(values) & ~blank)[:1]:
-        raise ValueError(f"{table.name}, line {table.line(row)}: entry {column + 1} is not finite")
+        raise ValueError(f"{table.where(row)}: entry {column + 1} is not finite")
     frame = pd.DataFrame(values)
 
     def trend(means: pd.Series) -> float:  # how well the order explains the means
@@ -160,7 +141,7 @@ def _matrix(table: Table, axes: list[str], start: float | None) -> _Piece:
     table.notes.append(f"Each of the {len(values)} {kind} was taken as a run.")
     run, place = np.nonzero(np.isfinite(values) & (np.arange(values.shape[1]) + 1 >= (start or 0)))
     x = place[:, None].astype(float) + 1
-    return _Piece(table.name, axes, "value", "", x, values[run, place], run)
+    return Group(None, axes, "value", x, values[run, place], run)
 
 
 def _rows_to_fit(
@@ -169,7 +150,7 @@ def _rows_to_fit(
     early = x < (-np.inf if start is None else start)
     for row in np.flatnonzero((~np.isfinite(x) | ((x < 0) & ~early)) & logged)[:1]:
         raise ValueError(
-            f"{table.name}, line {table.line(row)}: {axis} must be a finite number that is not "
+            f"{table.where(row)}: {axis} must be a finite number that is not "
             f"negative, but is {'missing or NaN' if np.isnan(x[row]) else x[row]}"
         )
     zero = (x == 0) & ~early
@@ -191,7 +172,7 @@ def _settings(x: Array) -> int:
     return int((~pd.DataFrame(x).duplicated()).sum())
 
 
-def _joined(name: str | None, pieces: list[_Piece]) -> Group:
+def _joined(name: str | None, pieces: list[Group]) -> Group:
     x = np.concatenate([piece.x for piece in pieces])
     y = np.concatenate([piece.y for piece in pieces])
     sizes = [piece.y.size for piece in pieces]
@@ -201,5 +182,5 @@ def _joined(name: str | None, pieces: list[_Piece]) -> Group:
     if len(pieces) > 1 and _settings(x) < sum(_settings(piece.x) for piece in pieces):
         piece_codes = np.repeat(np.arange(len(pieces)), sizes)
         run = piece_codes if run is None else run * len(pieces) + piece_codes
-    measured = list(dict.fromkeys(piece.column for piece in pieces))
+    measured = list(dict.fromkeys(piece.quantity for piece in pieces))
     return Group(name, pieces[0].axes, listed(measured, 2), x, y, run)

@@ -9,6 +9,7 @@ import numpy as np
 from greedybounds.core.arrays import Arms, Array
 from greedybounds.data import Table
 from greedybounds.data.cells import SPELLING, Cells, convert, numbers_and_texts
+from greedybounds.data.hints import lookalikes
 from greedybounds.data.table import listed
 
 MOST_LEVELS = 20
@@ -54,7 +55,6 @@ class Encoder:
                 rest -= np.outer(rest[index], rest[index] / rest[index, index])
             else:
                 self._done["Dropped as collinear with earlier columns"].append(name)
-        self.names = [self.names[index] for index in kept]
         return features[:, kept]
 
     def _features(self, column: str) -> list[tuple[str, Array]]:
@@ -111,6 +111,8 @@ class Encoder:
             + f", all but the commonest {MOST_LEVELS} pooled" * pooled
             + ")"
         )
+        for pair in lookalikes(levels):
+            self._done["Levels that look alike, each kept as its own"].append(f"{column} ({pair})")
         # One level goes without a feature, which would be collinear with the others.
         shown = levels if pooled else levels[1:]
         return [(f"{column}={level}", (cells == level).astype(float)) for level in shown]

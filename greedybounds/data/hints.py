@@ -1,5 +1,6 @@
 """Notice rows that were pooled although they seem to belong to separate runs or groups."""
 
+import math
 import re
 from collections.abc import Iterable
 
@@ -16,6 +17,7 @@ Rows = NDArray[np.intp]  # places in a table
 
 _POINTS_SAMPLED = 30
 _COLUMNS_TRIED = 30
+_SLIPS = re.compile(r"""[\u00ad\u200c-\u200f]|(?<=[a-z])-(?=[a-z])|^['"‘“]+|['"’”.,;:!。]+$""")
 _RUN_NAME = re.compile(r"seed|run|trial|rep|fold|(^|[\W_])id$", re.IGNORECASE)
 _UNITS = {"ns", "us", "µs", "ms", "sec", "min", "kb", "mb", "gb", "kib", "mib", "gib"}
 
@@ -48,23 +50,34 @@ def moving_variables(
         with np.errstate(all="ignore"):
             along = np.corrcoef(np.log(np.c_[values, x[rows]]), rowvar=False)[0, 1:]
         for axis in np.array(axes)[np.abs(along) > 0.3][:1]:
+            is_tied = _as_product(values, x[rows]) is not None
+            advice = "The two cannot be separated" if is_tied else f"To fit both, add --x {column}"
             notes.append(
                 f"Warning: {column} moves with {axis}, so the exponent of {axis} includes its "
-                f"effect. To fit both, add --x {column}."
+                f"effect. {advice}."
             )
     return notes
 
 
 def _is_derived(values: Array, x: Array) -> bool:
-    """Tell whether a column is an axis again, perhaps in thousands, or a product of the axes."""
+    """Tell whether a column is an axis in other units, its logarithm, or a product of the axes."""
+    if (solved := _as_product(values, x)) is None:
+        logs = np.c_[np.log(x), np.log2(x), np.log10(x)]
+        return bool(np.isclose(logs, values[:, None], rtol=1e-3).all(axis=0).any())
+    *powers, scale = solved
+    is_unit = min(abs(math.remainder(scale, np.log10(base))) for base in (10, 1024)) < 1e-4
+    is_copy = is_unit and abs(sum(powers) - 1) < 1e-4
+    return bool(is_copy or np.count_nonzero(np.round(powers, 3)) > 1)
+
+
+def _as_product(values: Array, x: Array) -> Array | None:
+    """Return the powers of the axes, and that of 10, whose product is this column, if any is."""
     design = np.c_[np.log10(x), np.ones(len(x))]
-    *powers, scale = solved = np.linalg.lstsq(design, np.log10(values))[0]
-    is_copy = np.allclose([sum(powers), scale], [1, round(scale)], atol=1e-4)
-    is_exact = np.allclose(design @ solved, np.log10(values), atol=1e-4)
-    return bool(is_exact and (is_copy or np.count_nonzero(np.round(powers, 3)) > 1))
+    solved: Array = np.linalg.lstsq(design, np.log10(values))[0]
+    return solved if np.allclose(design @ solved, np.log10(values), atol=1e-4) else None
 
 
-def separate_curves(axis: str, x: Array, y: Array) -> list[str]:
+def _separate_curves(axis: str, x: Array, y: Array) -> list[str]:
     """Warn if the rows at each x fall into two bunches, which have different slopes."""
     logs = pd.DataFrame({"x": np.log(x), "y": np.log(np.where(y > 0, y, np.nan))}).dropna()
     logs = logs[logs.groupby("x")["y"].transform("size") > 1].sort_values(["x", "y"])
@@ -81,7 +94,7 @@ def separate_curves(axis: str, x: Array, y: Array) -> list[str]:
     ]
 
 
-def overlooked_labels(
+def pooled_curves(
     table: Table, unused: list[str], axis: str, x: Array, y: Array, rows: Rows, runs: Cells | None
 ) -> list[str]:
     """Return warnings about ``rows``, which are one group's."""
@@ -105,16 +118,16 @@ def overlooked_labels(
             )
             count = labelled["label"].nunique()
             notes.append(f"Warning: rows with {count} values of {column} were pooled. {advice}")
-    if notes or not repeats:
+    if notes or (runs is not None and not repeats):
         return notes
     if runs is not None:
         return [f"Warning: a run has several rows at one {axis}. They were averaged."]
-    if _are_running_totals(x[rows], y[rows], grid.size):
+    if repeats and _are_running_totals(x[rows], y[rows], grid.size):
         return [
             f"Warning: {axis} starts again, and the rows look like cumulative curves. They were "
             "taken as independent, so the interval may be too narrow. Label them and add --run."
         ]
-    return []
+    return _separate_curves(axis, x[rows], y[rows])
 
 
 def lookalikes(names: Iterable[str]) -> list[str]:
@@ -123,7 +136,7 @@ def lookalikes(names: Iterable[str]) -> list[str]:
     return [
         f"{other!r} and {name!r}"
         for name in names
-        if (other := first.setdefault(folded(name).rstrip(".,;:!"), name)) != name
+        if (other := first.setdefault(_SLIPS.sub("", folded(name)), name)) != name
     ]
 
 

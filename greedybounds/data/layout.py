@@ -171,7 +171,8 @@ def _has_units(rows: list[Row], lines: list[str]) -> bool:
     words = [(unit, own) for unit, *own in zip(units, *below, strict=False) if is_word(unit)]
     is_data = _has_number(units) or any(unit in own for unit, own in words)
     is_header = len(header) > 1 and _all_names(header if units[-1] else _trimmed(header))
-    if is_data or not is_header or units == header or not _has_number(o[0] for _, o in words):
+    is_over_numbers = _has_number(own[0] for _, own in words) or set(units) <= {"", "-"}
+    if is_data or not is_header or units == header or not is_over_numbers:
         return False
     # A title that holds one comma, above a header of two names, has the same shape.
     is_prose = ", " in lines[rows[0].start] and ", " not in lines[rows[1].start]

@@ -9,7 +9,7 @@ from greedybounds.core.arrays import Array
 from greedybounds.data.binary import read_array, read_parquet, read_workbook
 from greedybounds.data.delimited import read_delimited
 from greedybounds.data.layout import EMPTY_ROWS
-from greedybounds.data.records import is_json, read_records
+from greedybounds.data.records import JSON_OPENING, read_records
 from greedybounds.data.source import as_utf8, load
 from greedybounds.data.table import Table, listed
 
@@ -33,7 +33,7 @@ def read_table(source: str | Path) -> Table:
         )
     loaded = as_utf8(loaded)
     try:
-        return read_records(loaded) if is_json(loaded) else read_delimited(loaded)
+        return read_records(loaded) if JSON_OPENING.match(loaded.data) else read_delimited(loaded)
     except RecursionError:
         raise ValueError(f"{loaded.name}: the JSON is nested too deeply") from None
 
@@ -43,10 +43,8 @@ def read_vector(source: str | Path) -> tuple[Array, list[str]]:
     table = read_table(source)
     matrix = np.column_stack([table.numbers(column) for column in table.columns])
     for row, column in np.argwhere(~np.isfinite(matrix))[:1]:
-        raise ValueError(
-            f"{table.name}, line {table.line(row)}: the entry in column {table.columns[column]} "
-            "is missing or not finite"
-        )
+        where = f"{table.where(row)}: the entry in column {table.columns[column]}"
+        raise ValueError(f"{where} is missing or not finite")
     notes = list(table.notes)
     if not table.is_unnamed:
         for name in (name for name in table.columns if re.match(r"[-+−]?\.?\d", name)):

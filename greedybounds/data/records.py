@@ -5,24 +5,21 @@ import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 import numpy as np
 
 from greedybounds.data.cells import Cells, as_cells
+from greedybounds.data.layout import joined_name
 from greedybounds.data.source import Source
 from greedybounds.data.table import Table, listed
 
 _ROWS_PER_BLOCK = 1000
 _COMMENTS = ("//", "#", "```")
-_OPENING = re.compile(
+JSON_OPENING = re.compile(
     rb'(\s*+(//|#|```)[^\r\n]*+)*+\s*+(\{\s*["}]|\[\s*([\[{\]]|-?[\d.eE+-]+\s*[,\]]))'
 )
-
-
-def is_json(source: Source) -> bool:
-    return bool(_OPENING.match(source.data))
 
 
 def read_records(source: Source) -> Table:
@@ -86,12 +83,14 @@ def _filled_lines(source: Source) -> Iterator[tuple[int, str]]:
 
 
 def _document_rows(source: Source, whole: list[Any] | dict[str, Any]) -> list[Any]:
+    """pandas' row labels become a first column with no name, as they are in a CSV file."""
     if isinstance(whole, list):
         return whole
     lists = {key: value for key, value in whole.items() if isinstance(value, list)}
     if len(lists) == len(whole) and {"columns", "data"} <= whole.keys():
-        names = list(map(str, whole["columns"]))
-        return [dict(zip(names, _record(row).values(), strict=False)) for row in whole["data"]]
+        names = ["", *(joined_name(_record(name).values()) for name in whole["columns"])]
+        rows = zip(chain(whole.get("index", ()), repeat(None)), whole["data"], strict=False)
+        return [dict(zip(names, [key, *_record(row).values()], strict=False)) for key, row in rows]
     row_keys = [key for key, value in lists.items() if set(map(type, value)) == {dict}]
     are_columns = len(lists) == len(whole) > 1 and len(set(map(len, lists.values()))) == 1
     if len(row_keys) == 1 and not are_columns:
@@ -102,6 +101,7 @@ def _document_rows(source: Source, whole: list[Any] | dict[str, Any]) -> list[An
     columns = {name: _record(column) for name, column in whole.items()}
     keys = dict.fromkeys(chain.from_iterable(columns.values()))
     source.check_size(len(keys), len(columns))
+    columns = columns if lists else {"": {key: key for key in keys}} | columns
     return [{name: column.get(key) for name, column in columns.items()} for key in keys]
 
 

@@ -91,6 +91,9 @@ class Table:
         """Return the line of the file, counted from 1, on which a row begins."""
         return self._lines[row_index]
 
+    def where(self, row_index: int) -> str:
+        return f"{self.name}, line {self.line(row_index)}"
+
     def find(self, name: str) -> str:
         """Return the column that a user means by ``name``, forgiving letter case and spaces."""
         matches = [name] if name in self._positions else []
@@ -120,7 +123,7 @@ class Table:
 
         def place(row: int) -> str:
             shown = cells[row] if len(cells[row]) < 60 else cells[row][:57] + "..."
-            return f"{self.name}, line {self.line(row)}: {shown!r} in column {column}"
+            return f"{self.where(row)}: {shown!r} in column {column}"
 
         values, assumed = read_numbers(cells, self._marks, self._likely_mark, place)
         notes = [f"In column {column}, {each}." for each in assumed]

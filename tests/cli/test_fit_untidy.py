@@ -69,7 +69,7 @@ def test_a_blank_cell_was_not_logged(fit):
     assert [each["slope"] for each in found] == pytest.approx([0.5, 1])
 
 
-@pytest.mark.parametrize("mark", ["n/a", "NA", "#N/A", "-", "null"])
+@pytest.mark.parametrize("mark", ["n/a", "NA", "#N/A", "-", "--", "null", "\\N"])
 def test_a_y_marked_as_missing_is_left_out(fit, mark):
     [found] = fit({"t": T, "y": [mark, *T[1:] ** 0.5]}, "--x t --y y")
     assert found["slope"] == pytest.approx(0.5)
@@ -100,11 +100,16 @@ def test_a_summary_with_two_header_rows_is_fitted(fit):
     assert found["slope"] == pytest.approx(0.5)
 
 
-@pytest.mark.parametrize("derived", ["D", "D / 1000", "6 * N * D"])
+@pytest.mark.parametrize("derived", ["D", "D / 1000", "D / 2**20", "log(D)", "6 * N * D"])
 def test_a_column_made_of_the_variables_gets_no_warning(fit, derived):
     table = pd.DataFrame([(n, n * c) for n in T for c in (1, 2, 4, 8)] * 2, columns=["N", "D"])
     table = table.eval(f"tokens = {derived}").eval("y = N**-0.3 * D**-0.2")
     assert "Warning" not in str(fit(table, "--x N --x D --y y"))
+
+
+def test_a_column_tied_to_x_is_not_offered_as_a_second_variable(fit):
+    [found] = fit(curves([T] * 2, [0.5] * 2, [1, 2]).eval("p = t / 4"), "--x t --y y --run seed")
+    assert any("p moves with t" in note and "cannot be sep" in note for note in found["notes"])
 
 
 def test_the_point_where_the_log_factor_is_zero_is_left_out(fit):

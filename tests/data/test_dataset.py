@@ -97,11 +97,19 @@ def test_spellings_of_one_number_are_one_class(table):
     assert prepare(table(x=X, y=np.resize(["1", "1.0", "2"], 100))).classes == ["1", "2"]
 
 
-@pytest.mark.parametrize("slip", ["No way", "no way.", "no\u00a0way", "ｎｏ way", "no way\u200b"])
+@pytest.mark.parametrize(
+    "slip",
+    ["No way", "no way.", "no\u00a0way", "ｎｏ way", "no way\u200b", "'no way'", "no-way"],
+)
 def test_labels_that_look_alike_are_named(table, slip):
     data = prepare(table(x=X, y=[*np.where(X > 0, "yes", "no way")[:-1], slip]))
     assert len(data.classes) == 3
     assert f"'no way' and {slip!r} differ only in letter case" in data.notes[0]
+
+
+def test_levels_that_look_alike_are_named(table):
+    _, notes = context_rows(table(x=X, city=[*np.where(X > 0, "Rome", "Oslo")[:-1], "ROME"]))
+    assert "look alike, each kept as its own: city ('Rome' and 'ROME')" in notes[-1]
 
 
 def test_grades_do_not_look_alike(table):

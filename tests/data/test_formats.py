@@ -275,3 +275,10 @@ def test_a_stray_cell_far_away_is_refused_before_the_sheet_is_filled(saved):
     book.save(file)
     with pytest.raises(ValueError, match="limit of 50,000,000 cells"):
         read_table(saved(file.getvalue()))
+
+
+def test_a_stray_space_far_away_adds_no_cells(saved):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"], book.active["A2"], book.active["XFD100000"] = "y", 2, " "
+    book.save(file)
+    assert read_table(saved(file.getvalue())).numbers("y").tolist() == [2]

@@ -77,6 +77,12 @@ def test_other_forms_of_two_levels(saved, content):
     assert_holds(read_table(saved(content)), SUMMARY)
 
 
+@pytest.mark.parametrize("orient", ["columns", "split"])
+def test_json_keeps_the_index_as_row_labels(saved, orient):
+    table = read_table(saved(SUMMARY["regret"].to_json(orient=orient)))
+    assert (table.columns, table.numbers("index").tolist()) == (["mean", "std"], [4, 16, 64])
+
+
 def test_joined_files_may_repeat_every_level(saved):
     assert_holds(read_table(saved(SUMMARY.to_csv() * 2)), pd.concat([SUMMARY] * 2))
 
@@ -87,7 +93,15 @@ def test_an_upper_row_tells_equal_names_apart(saved):
 
 
 @pytest.mark.parametrize(
-    "top", ["t,y\nrounds,ms", "t,y\n(days),(kg)", "t,y\n,kg", "t,y\n-,kg", "t,y,z\ndays,kg,kg"]
+    "top",
+    [
+        "t,y\nrounds,ms",
+        "t,y\n(days),(kg)",
+        "t,y\n,kg",
+        "t,y\n-,kg",
+        "t,y\n-,-",
+        "t,y,z\ndays,kg,kg",
+    ],
 )
 def test_a_row_of_units_is_left_out(saved, top):
     more = ",0" * ("z" in top)
