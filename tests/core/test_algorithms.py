@@ -64,10 +64,9 @@ def test_a_rounds_regret_is_within_its_bound(model, adversary, seed):
     errors = np.linalg.norm(np.broadcast_to(policy.estimate - world.truth, (4, 4)), axis=1)
     contexts = world.draw(200, policy.estimate)
     arms = policy.choose(contexts)
-    values, rounds = world.pull(arms).values, np.arange(200)
-    slack, best = np.linalg.norm(np.asarray(contexts), axis=2) * errors, values.argmax(1)
-    regret = values[rounds, best] - values[rounds, arms]
-    assert (regret <= slack[rounds, best] + slack[rounds, arms] + 1e-12).all()
+    block, rounds = world.pull(arms), np.arange(200)
+    slack = np.linalg.norm(np.asarray(contexts), axis=2) * errors
+    assert (block.regret <= slack[rounds, block.best] + slack[rounds, arms] + 1e-12).all()
 
 
 def test_ties_favour_no_arm():
