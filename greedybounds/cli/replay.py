@@ -32,14 +32,13 @@ def replay(
     """
     from greedybounds import api
     from greedybounds.cli.progress import reporting
-    from greedybounds.report import replay as words
-    from greedybounds.report.replay_plot import write_plot
+    from greedybounds.report import replay as shown
 
     out.mkdir(parents=True, exist_ok=True)  # to fail before the work, not after it
     with reporting(seed=seed, jobs=jobs) as options:
         found = api.replay(options, file, label, policy or "episodic", runs, warm_start)
-    plot = write_plot(found, out)
+    plot = shown.write_plot(found, out)
     if as_json:
-        print_json(words.as_json(found) | {"plot": str(plot)})
+        print_json(shown.as_json(found) | {"plot": str(plot)})
     else:
-        print(f"{words.as_text(found)}\n\nPlot: {plot}")
+        print(f"{shown.as_text(found)}\n\nPlot: {plot}")

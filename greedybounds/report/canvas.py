@@ -3,8 +3,9 @@
 import io
 import re
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import cycle
 from typing import Any, Literal
 
 import matplotlib.style
@@ -15,13 +16,19 @@ from matplotlib.ticker import FixedLocator, Locator, LogLocator, MaxNLocator, Nu
 from matplotlib.transforms import Bbox
 from numpy.typing import ArrayLike
 
-from greedybounds.report.wording import number, shortened
+from greedybounds.bounds.statistics.means import Mean
+from greedybounds.bounds.statistics.slopes import Interval
+from greedybounds.core.arrays import Array
+from greedybounds.report.wording import ends, number, shortened
 
 # A figure is made inside `svg`, `pdf` or `png`, so that the report's style applies to it.
 Drawing = Callable[[], Figure]
 INK, GREY = "#1c2330", "#6b7280"
 BLUE, ORANGE, GREEN, RED, PURPLE = "#0b63a8", "#c76a00", "#0a7a55", "#c0262d", "#7b4bb3"
-_DIGIT, _LINE = 0.08, 0.145  # inches: the width of a digit, and the height of a line of text
+COLOURS = BLUE, ORANGE, GREEN, RED, PURPLE, INK, GREY
+VERDICT_COLOURS = {"tight": GREEN, "holds": BLUE, "violated": RED, "error": RED, "skipped": INK}
+# Dashes differ as well as colours, so that a figure survives printing in grey.
+_DASHES = "-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 2))
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
     "font.sans-serif": ["DejaVu Sans", "Verdana"],
@@ -122,28 +129,6 @@ def panels(
     return figure, list(grid.flat)
 
 
-def set_margins(figure: Figure, *, above: float, between: float, below: float) -> None:
-    """Place panels with log axes, given the inches above, between and below their rows.
-
-    The constrained layout measures every label twice, which takes as long as all the rest of a
-    figure. A tick's width can be told from its length, as digits are equally wide.
-    """
-    figure.set_layout_engine(None)
-    width, height = figure.get_size_inches()
-    figure.texts[0].set_y(1 - 0.04 / height)  # the title
-    rows, columns = figure.axes[0].get_gridspec().get_geometry()  # type: ignore[union-attr]
-    ticks = _DIGIT * max(len(number(y)) for axes in figure.axes for y in axes.get_yticks())
-    label = _LINE * max(len(axes.get_ylabel().splitlines()) for axes in figure.axes)
-    left, right, gap = label + ticks + 0.18, 3 * _DIGIT, ticks + 4.5 * _DIGIT
-    across = (width - left - right - gap * (columns - 1)) / columns
-    down = (height - above - below - between * (rows - 1)) / rows
-    sides = left / width, below / height, 1 - right / width, 1 - above / height
-    figure.subplots_adjust(*sides, wspace=gap / across, hspace=between / down)
-    for axes in figure.axes:  # A label that has no place would measure the ticks to find one.
-        axes.yaxis.set_label_coords(-(ticks + 0.11) / across, 0.5)
-        axes.xaxis.set_label_coords(0.5, -0.23 / (axes.get_position().height * height))
-
-
 def legend(axes: Axes, columns: int = 4) -> None:
     """Put this panel's legend below the whole figure, where it hides no data."""
     handles, labels = axes.get_legend_handles_labels()
@@ -175,20 +160,33 @@ def log_axis(
     axis.set_major_formatter(lambda tick, _: number(tick))
 
 
-def dots(
-    axes: Axes,
-    x: ArrayLike,
-    y: ArrayLike,
-    low: ArrayLike,
-    high: ArrayLike,
-    *,
-    label: str = "",
-    **style: Any,
-) -> None:
+def levels(estimates: Iterable[tuple[float | None, Interval | None]]) -> Array:
+    """Return three rows: the estimates, and their intervals' two ends. What is unknown is NaN."""
+    rows = [(estimate, *ends(interval)) for estimate, interval in estimates]
+    return np.array(rows, dtype=float).reshape(-1, 3).T
+
+
+def mean_levels(samples: Iterable[ArrayLike]) -> Array:
+    """Return the levels of each sample's mean, with its 95% interval."""
+    return levels((each.mean, each.interval) for each in map(Mean.of, samples))
+
+
+def dots(axes: Axes, x: ArrayLike, levels: Array, **style: Any) -> None:
     """Plot points with their intervals. An end that is NaN draws no bar."""
+    y, low, high = levels
     # All the bars are one broken line, which is several times cheaper to draw than `errorbar`.
-    ends = np.column_stack([np.minimum(low, y), np.maximum(high, y), np.full(np.size(y), np.nan)])
+    bars = np.column_stack([np.minimum(low, y), np.maximum(high, y), np.full(np.size(y), np.nan)])
     axes.plot(
-        np.repeat(x, 3), ends.ravel(), color=style["color"], lw=1, zorder=3, solid_capstyle="butt"
+        np.repeat(x, 3), bars.ravel(), color=style["color"], lw=1, zorder=3, solid_capstyle="butt"
     )
-    axes.plot(x, y, label=label, **{"marker": "o", "linestyle": "none", "zorder": 3, **style})
+    axes.plot(x, y, **{"marker": "o", "linestyle": "none", "zorder": 3, **style})
+
+
+def curves(axes: Axes, rounds: ArrayLike, named: Mapping[str, Array]) -> None:
+    """Plot each one's levels against the round, as a line within a band."""
+    for (name, (y, low, high)), colour, dashes in zip(
+        named.items(), cycle(COLOURS), cycle(_DASHES)
+    ):
+        axes.plot(rounds, y, color=colour, linestyle=dashes, label=name)
+        axes.fill_between(rounds, low, high, color=colour, alpha=0.16, lw=0)
+    axes.set_xlabel("round")

@@ -8,7 +8,7 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from greedybounds.report import wording
-from greedybounds.report.canvas import dots, log_axis, panels
+from greedybounds.report.canvas import dots, levels, log_axis, panels
 from greedybounds.results.records import Fit, FittedPoint
 
 _MOST_CURVES = 6
@@ -32,12 +32,9 @@ def fit_figure(fit: Fit) -> Figure:
         shown = {"": fit.points} if is_scattered else curves
         colours = colormaps["viridis"](np.linspace(0.25 * (len(shown) < 2), 0.85, len(shown)))
         for (label, points), colour in zip(shown.items(), colours, strict=True):
-            rows = [
-                [p.setting[name], p.fitted, p.estimate, *(p.interval or [np.nan] * 2)]
-                for p in points
-            ]
-            x, fitted, *levels = np.array(rows).T
-            dots(axes, x, *levels, color=colour, markersize=3.5, label=wording.shortened(label, 24))
+            x, fitted = [p.setting[name] for p in points], [p.fitted for p in points]
+            means = levels((p.estimate, p.interval) for p in points)
+            dots(axes, x, means, color=colour, markersize=3.5, label=wording.shortened(label, 24))
             axes.plot(x, fitted, "_" if is_scattered else "-", color=colour, linewidth=1)
         log_axis(axes, "x", [point.setting[name] for point in fit.points], most_ticks=4)
         axes.set_xlabel(wording.shortened(name, 24))

@@ -8,19 +8,20 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from greedybounds.report import finds, wording
-from greedybounds.report.canvas import BLUE, RED, log_axis
-from greedybounds.results.theorems import TheoremResult
+from greedybounds.report import wording
+from greedybounds.report.canvas import BLUE, RED, curves, log_axis
+from greedybounds.results.theorems import Find, TheoremResult
 
 _CLOSE_UP = 40  # a pattern is a blur in an array over twice so long, so its start is drawn too
 _MOST_SHARP = 128  # more cells than this are blurred, or a screen's pixels would add false stripes
 _MOST_WRITTEN = 8  # rows and columns of a heat map that has its numbers in it
+_STANDARD_ERRORS = 2  # of a band, for about 95%
 
 
 def rows(result: TheoremResult) -> list[Callable[[Axes], None]]:
     """Return a function that draws each panel."""
     if result.find:
-        return [partial(finds.draw_regret, result.find)] if result.find.regret else []
+        return [partial(_draw_regret, result.find)] if result.find.regret else []
     point = result.at_counterexample or result.worst
     arrays = {name: np.array(each) for name, each in (point.instance if point else {}).items()}
     kind = "counterexample" if result.at_counterexample else "closest instance"
@@ -35,6 +36,17 @@ def rows(result: TheoremResult) -> list[Callable[[Axes], None]]:
     if result.progress and not result.at_counterexample:
         found.append(partial(_draw_progress, result))
     return found
+
+
+def _draw_regret(find: Find, axes: Axes) -> None:
+    """Draw the regret under a searched adversary or theta*, and under the built-in ones."""
+    bands = {}
+    for name, curve in find.regret.items():
+        means, stderrs = np.array(curve).T
+        bands[name] = means + np.outer([0, -1, 1], _STANDARD_ERRORS * stderrs)
+    curves(axes, find.rounds, bands)
+    axes.set(ylabel="cumulative regret", title="the worst setting, on fresh runs")
+    axes.legend(loc="upper left")
 
 
 def _draw_numbers(title: str, numbers: dict[str, float], axes: Axes) -> None:
@@ -67,9 +79,10 @@ def _draw_array(title: str, array: Any, axes: Axes) -> None:
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     axes.set(xlabel=across, ylabel=down)
     axes.grid(False)
-    for (y, x), value in np.ndenumerate(cells) if max(cells.shape) <= _MOST_WRITTEN else ():
-        colour = "white" if abs(value) > 0.6 * largest else "black"
-        axes.text(x, y, f"{value:z.3g}", ha="center", va="center", size=7.5, color=colour)
+    if max(cells.shape) <= _MOST_WRITTEN:
+        for (y, x), value in np.ndenumerate(cells):
+            colour = "white" if abs(value) > 0.6 * largest else "black"
+            axes.text(x, y, f"{value:z.3g}", ha="center", va="center", size=7.5, color=colour)
 
 
 def _draw_progress(result: TheoremResult, axes: Axes) -> None:

@@ -11,18 +11,12 @@ from rich.cells import cell_len
 
 from greedybounds.bounds.statistics.slopes import Interval
 from greedybounds.report import canvas, wording
-from greedybounds.report.canvas import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED
+from greedybounds.report.canvas import BLUE, GREY, INK, ORANGE, PURPLE, RED
 from greedybounds.report.summary import Row
 from greedybounds.results.records import Result
 from greedybounds.results.theorems import Profile
 
-_MARKS = {
-    "tight": ("o", GREEN),
-    "holds": ("s", BLUE),
-    "violated": ("X", RED),
-    "inconclusive": ("D", ORANGE),
-    "error": ("X", RED),
-}
+_MARKERS = {"tight": "o", "holds": "s", "violated": "X", "error": "X", "inconclusive": "D"}
 _COLUMN_INCHES, _ROW_INCHES = 3.45, 0.185
 _AXIS_LIMIT = 0.45  # A slope further than this from the claim is drawn as an arrow at the edge.
 
@@ -46,10 +40,9 @@ def small_plot(lines: Mapping[tuple[str, str], Profile]) -> Figure:
     figure = Figure(figsize=(3.2, 0.9))
     axes = figure.add_axes((0.12, 0.2, 0.46, 0.75))
     for place, ((label, colour), profile) in enumerate(lines.items()):
-        ratios = [[p.ratio or np.nan, *(p.interval or (np.nan, np.nan))] for p in profile.points]
+        ratios = canvas.levels((point.ratio or None, point.interval) for point in profile.points)
         x = [float(point.setting[profile.variable]) for point in profile.points]
-        y, low, high = np.array(ratios).T
-        canvas.dots(axes, x, y, low, high, color=colour, linestyle="-", markersize=2.5)
+        canvas.dots(axes, x, ratios, color=colour, linestyle="-", markersize=2.5)
         figure.text(0.61, 0.78 - 0.18 * place, label, color=colour, size=9)
     figure.text(0.61, 0.18, wording.shortened(profile.variable, 12) + " →", size=9)
     points = np.concatenate([line.get_xydata() for line in axes.lines])
@@ -107,7 +100,7 @@ def _draw_band(axes: Axes, row: int, result: Result) -> None:
 def _draw_slope(axes: Axes, row: int, result: Result) -> None:
     if result.slope is None or result.exponent is None:
         return
-    marker, colour = _MARKS.get(result.verdict, ("o", INK))
+    marker, colour = _MARKERS[result.verdict], canvas.VERDICT_COLOURS.get(result.verdict, ORANGE)
     value, edge = result.slope - result.exponent, 0.92 * _AXIS_LIMIT
     if abs(value) > edge:
         marker, value = (">", edge) if value > 0 else ("<", -edge)

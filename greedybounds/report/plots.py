@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from greedybounds.core.arrays import Array
-from greedybounds.report import canvas, wording
+from greedybounds.report import wording
 from greedybounds.report.canvas import BLUE, INK, ORANGE, RED, dots, legend, log_axis, panels
 from greedybounds.results.records import Result
 
@@ -89,7 +89,7 @@ def _heights_to_show(levels: Array) -> Array:
 def _draw_measured(axes: Axes, result: Result, label: str, fit: str, **style: Any) -> None:
     x, levels, _ = _measured(result)
     crowded = {"markersize": 2.5} if x.size > 30 else {}
-    dots(axes, x, *levels, label=label, **style | crowded)
+    dots(axes, x, levels, label=label, **style | crowded)
     if x.size and result.slope is not None and result.intercept is not None:
         ends = x[[0, -1]]
         axes.plot(
@@ -105,7 +105,7 @@ def _draw_ratio(
     axes: Axes, x: Array, ratios: Array, label: str, limits: dict[str, float | None]
 ) -> None:
     axes.axhline(1, color=ORANGE, linestyle="--")
-    dots(axes, x, *ratios, color=INK, markersize=2 if x.size > 30 else 3.5)
+    dots(axes, x, ratios, color=INK, markersize=2 if x.size > 30 else 3.5)
     heights = [1.0, *_heights_to_show(ratios)]
     for name, limit in limits.items():
         if limit:
@@ -129,4 +129,3 @@ def _scale_and_label(figure: Figure, result: Result, x: Array, heights: list[flo
     stack[0].set_ylabel("\n".join(lines + divided), size=8.5)
     stack[-1].set_xlabel(wording.shortened(result.axis, 48))
     legend(stack[0])
-    canvas.set_margins(figure, above=0.25, between=0.13, below=0.7)

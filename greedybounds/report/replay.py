@@ -1,15 +1,21 @@
-"""A replay in words, and as JSON."""
+"""A replay in words, as JSON, and as a plot."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from greedybounds.bounds.bandit.replay import CONSTANT, EXPLORERS, GREEDY, HINDSIGHT
 from greedybounds.bounds.statistics.means import LEVEL, Mean
+from greedybounds.report import canvas
 from greedybounds.report.terminal import plain_table
+from greedybounds.report.wording import shortened
 from greedybounds.results.replay import MARGIN, Replayed
+
+_REFERENCES = {CONSTANT: "--", HINDSIGHT: ":"}  # with their dashes
 
 
 def _shown(found: Mean, sign: str = "") -> str:
@@ -36,7 +42,7 @@ def answer(found: Replayed) -> list[str]:
     meanings = "the paper's Algorithm 2", "which refits every round"
     lines = [_verdict(found, *pair) for pair in zip(GREEDY, meanings, strict=True)]
     lines.append(f'"Enough" means that no explorer errs less by more than {MARGIN}.')
-    played = found.mistakes.keys() - {CONSTANT, HINDSIGHT}
+    played = found.mistakes.keys() - _REFERENCES
     if min(found.error_rate(name).mean for name in played) >= found.error_rate(CONSTANT).mean:
         lines.append(
             "But no policy beat always guessing the commonest class: "
@@ -106,3 +112,33 @@ def as_json(found: Replayed) -> dict[str, Any]:
         "seed": found.seed,
         "notes": found.notes,
     }
+
+
+def write_plot(found: Replayed, folder: Path) -> Path:
+    path = folder / "replay.svg"
+    path.write_text(canvas.svg(lambda: _figure(found), "replay"), encoding="utf-8")
+    return path
+
+
+def _figure(found: Replayed) -> Figure:
+    figure, (axes,) = canvas.panels(found.title, [4.6], width=6.4)
+    shares = {
+        name: canvas.mean_levels((mistakes / found.rounds).T).clip(0, 1)
+        for name, mistakes in found.mistakes.items()
+        if name not in _REFERENCES
+    }
+    canvas.curves(axes, found.rounds, shares)
+    axes.lines[0].set_linewidth(2.2)  # the chosen policy
+    for name, dashes in _REFERENCES.items():
+        axes.axhline(found.error_rate(name).mean, color=canvas.GREY, linestyle=dashes, label=name)
+    axes.axvspan(
+        0, found.problem.warm_start, color=canvas.GREY, alpha=0.1, lw=0, label="warm start"
+    )
+    if found.runs > 1:
+        axes.set_xlabel(f"round (bands: {LEVEL:.0%} intervals over {found.runs} orders)")
+    axes.set(ylabel="share of wrong decisions so far", xlim=(0, found.rounds[-1]), ylim=(0, None))
+    handles = [*axes.lines, *axes.patches]
+    # The names are passed in, as a legend would otherwise hide one that starts with "_".
+    names = [shortened(str(handle.get_label()), 30) for handle in handles]
+    figure.legend(handles, names, loc="outside lower center", ncols=3)
+    return figure

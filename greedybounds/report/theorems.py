@@ -8,10 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from greedybounds.report import canvas, instance_plots, wording
-from greedybounds.report.canvas import BLUE, GREEN, GREY, INK, ORANGE, RED, dots, log_axis, panels
+from greedybounds.report.canvas import GREY, INK, ORANGE, RED, dots, log_axis, panels
 from greedybounds.results.theorems import Profile, TheoremResult
-
-_COLOURS = {"tight": GREEN, "holds": BLUE, "violated": RED, "skipped": INK}
 
 
 def has_plot(result: TheoremResult) -> bool:
@@ -24,7 +22,7 @@ def _has_profiles(result: TheoremResult) -> bool:
 
 def profiles_figure(result: TheoremResult, old: TheoremResult | None = None) -> Figure:
     """Draw a panel for each variable and, under those, the instance."""
-    count, below = len(result.profiles) * _has_profiles(result), instance_plots.rows(result)
+    count, below = len(result.profiles) if _has_profiles(result) else 0, instance_plots.rows(result)
     columns = 2 if count > 1 else 1
     rows = math.ceil(count / columns)
     heights = [1.9] * (rows + len(below)) if rows + len(below) > 1 else [2.5]
@@ -37,8 +35,6 @@ def profiles_figure(result: TheoremResult, old: TheoremResult | None = None) -> 
         _draw_profiles(grid, columns, result, old)
     for row, draw in enumerate(below, rows):
         draw(figure.add_subplot(layout[row, :]))
-    if not (below or any(map(_is_slanted, result.profiles))):  # Slanted names must be measured.
-        canvas.set_margins(figure, above=0.44, between=0.66, below=0.42)
     return figure
 
 
@@ -49,7 +45,7 @@ def _draw_profiles(
     earlier = {(p.variable, p.side): p for p in (old.profiles if old else ())}
     drawn = [*result.profiles, *earlier.values()]
     heights = [point.ratio or 0 for profile in drawn for point in profile.points]
-    heights += [1.0] * (not result.has_constant)
+    heights += [] if result.has_constant else [1.0]
     heights = np.maximum(heights, max(heights) / 1e4)[np.array(heights) > 0].tolist()
     for place, (axes, profile) in enumerate(zip(grid, result.profiles, strict=False)):
         if before := earlier.get((profile.variable, profile.side)):
@@ -62,39 +58,30 @@ def _draw_profiles(
             axes.set_ylabel("worst ratio")
 
 
-def _names(profile: Profile) -> list[str]:
-    return [wording.shortened(str(point.setting[profile.variable]), 10) for point in profile.points]
-
-
-def _is_slanted(profile: Profile) -> bool:
-    return profile.limit == "none" and sum(map(len, _names(profile))) > 22
-
-
 def _places(profile: Profile) -> list[float]:
     values = [point.setting[profile.variable] for point in profile.points]
     return list(range(len(values))) if profile.limit == "none" else list(map(float, values))
 
 
-def _draw_points(axes: Axes, profile: Profile, **style: object) -> None:
-    if not profile.points:  # The check was cut short.
-        return
-    rows = [[p.ratio or np.nan, *(p.interval or (np.nan, np.nan))] for p in profile.points]
-    x, beyond = np.array(_places(profile)), np.array([p.beyond for p in profile.points])
-    dots(axes, x[~beyond], *np.array(rows)[~beyond].T, **style)  # type: ignore[arg-type]
-    dots(axes, x[beyond], *np.array(rows)[beyond].T, **style | {"markerfacecolor": "white"})  # type: ignore[arg-type]
+def _draw_points(axes: Axes, profile: Profile, **style: Any) -> None:
+    ratios = canvas.levels((point.ratio or None, point.interval) for point in profile.points)
+    x, beyond = np.array(_places(profile)), np.array([point.beyond for point in profile.points])
+    dots(axes, x[~beyond], ratios[:, ~beyond], **style)
+    dots(axes, x[beyond], ratios[:, beyond], **style | {"markerfacecolor": "white"})
 
 
 def _draw_profile(axes: Axes, profile: Profile) -> None:
-    colour, x = _COLOURS.get(profile.verdict, ORANGE), _places(profile)
+    colour, x = canvas.VERDICT_COLOURS.get(profile.verdict, ORANGE), _places(profile)
     side = " (lower side)" * (profile.side == "lower")
     axes.set_xlabel(wording.shortened(profile.variable, 20) + side)
     if profile.limit == "none":
         _draw_points(axes, profile, color=INK)
-        axes.set_xticks(x, _names(profile), rotation=45 * _is_slanted(profile))
-        axes.set_xlim(-0.5, max(len(x), 1) - 0.5)
+        names = [wording.shortened(str(p.setting[profile.variable]), 10) for p in profile.points]
+        axes.set_xticks(x, names, rotation=45 if sum(map(len, names)) > 22 else 0)
+        axes.set_xlim(-0.5, len(x) - 0.5)
         return
     _draw_points(axes, profile, color=colour)
-    most_ticks = 3 if min(x, default=1) < 0.01 else 4  # Small numbers are long.
+    most_ticks = 3 if min(x) < 0.01 else 4  # Small numbers are long.
     log_axis(axes, "x", x, most_ticks=most_ticks)
     slope = "" if profile.slope is None else f"slope {profile.slope:z.2f}"
     axes.set_title(", ".join(filter(None, [wording.profile_verdict(profile), slope])), color=colour)

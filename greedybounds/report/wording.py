@@ -61,6 +61,10 @@ def number(value: float, digits: int = 4) -> str:
     return re.sub(r"e\+?(-?)0*(?=\d)", r"e\1", f"{value:.{digits}g}")
 
 
+def ends(interval: Interval | None) -> tuple[float | None, float | None]:
+    return interval or (None, None)
+
+
 def with_interval(value: float | None, interval: Interval | None, spec: str = "z.3f") -> str:
     if value is None:
         return ""

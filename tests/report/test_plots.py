@@ -96,7 +96,7 @@ def test_a_theorems_margins_fit_its_labels(ratio, names):
 
 def test_each_bar_spans_its_interval_and_a_missing_one_draws_nothing():
     _, (axes,) = canvas.panels("", [2])
-    canvas.dots(axes, [1, 2], [5, 6], [4, np.nan], [7, np.nan], color="black")
+    canvas.dots(axes, [1, 2], canvas.levels([(5, (4, 7)), (6, None)]), color="black")
     drawn = axes.lines[0].get_xydata()
 
     assert drawn[np.isfinite(drawn).all(axis=1)].tolist() == [[1, 4], [1, 7]]

@@ -2,10 +2,8 @@
 
 from collections.abc import Callable
 
-from greedybounds.report.studies.estimators import puffer_vs_raw
-from greedybounds.report.studies.refitting import refitting
+from greedybounds.report.studies.comparisons import baselines, puffer_vs_raw, refitting
 from greedybounds.report.studies.regimes import regime_map
-from greedybounds.report.studies.rivals import baselines
 from greedybounds.report.studies.rows import Rows, View
 from greedybounds.report.studies.transition import re_transition
 from greedybounds.results.records import StudyResult

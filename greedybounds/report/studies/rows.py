@@ -1,15 +1,14 @@
 """What the studies' figures share: grouping rows, and summarising runs with intervals."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from scipy.stats import binomtest, quantile_test
 
-from greedybounds.bounds.statistics.means import Mean
 from greedybounds.core.arrays import Array
-from greedybounds.report.canvas import GREY, Drawing, dots
+from greedybounds.report.canvas import GREY, Drawing, mean_levels
 from greedybounds.results.records import StudyRow
 
 
@@ -35,8 +34,7 @@ class Rows(list[StudyRow]):
         return groups
 
     def means(self, quantity: str) -> Array:
-        found = [Mean.of(row.values[quantity]) for row in self]
-        return np.array([(each.mean, *(each.interval or (np.nan, np.nan))) for each in found]).T
+        return mean_levels(row.values[quantity] for row in self)
 
     def medians(self, quantity: str) -> Array:
         """The interval is between order statistics, so heavy tails do not upset it."""
@@ -50,9 +48,5 @@ class Rows(list[StudyRow]):
         return np.array([(test.statistic, *test.proportion_ci()) for test in tests]).T
 
 
-def line(axes: Axes, x: Array, summary: Array, label: str, **style: Any) -> None:
-    dots(axes, x, *summary, label=label, linestyle="-", **style)
-
-
-def vertical_line(axes: Axes, x: float, label: str = "") -> None:
+def vertical_line(axes: Axes, x: float, label: str) -> None:
     axes.axvline(x, color=GREY, linestyle="--", linewidth=1, label=label)

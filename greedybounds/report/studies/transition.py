@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from greedybounds.report.canvas import BLUE, INK, ORANGE, legend, log_axis, panels
-from greedybounds.report.studies.rows import Rows, View, line, vertical_line
+from greedybounds.report.canvas import BLUE, INK, ORANGE, dots, legend, log_axis, panels
+from greedybounds.report.studies.rows import Rows, View, vertical_line
 
 
 def re_transition(rows: Rows) -> View:
@@ -14,9 +14,10 @@ def re_transition(rows: Rows) -> View:
 
     def draw() -> Figure:
         figure, (top, bottom) = panels("The restricted eigenvalue (RE) against n", [2.1, 2.1])
-        line(top, rounds, shares, "", color=INK)
+        dots(top, rounds, shares, color=INK, linestyle="-")
         for key, colour, marker in (("upper", BLUE, "v"), ("lower", ORANGE, "^")):
-            line(bottom, rounds, rows.means(key), f"{key} bound", color=colour, marker=marker)
+            style = {"color": colour, "marker": marker, "label": f"{key} bound"}
+            dots(bottom, rounds, rows.means(key), linestyle="-", **style)
         for axes in (top, bottom):
             vertical_line(axes, width_squared, f"w² = {width_squared:.3g}")
         log_axis(bottom, "x", [*rounds, width_squared])
