@@ -43,10 +43,9 @@ def falsify(
     headline = f"Found {'a' if found else 'no'} setting that breaks {theorem.id}."
     if not found and finding.level > ceiling:
         headline = f"Too few runs to tell if this breaks {theorem.id}; give it more runs or time."
+    print(f"{headline} The worst of {tried} tried, simplified:" if tried else headline)
     print(
-        headline
-        + (f" The worst of {tried} tried, simplified:" if tried else "")
-        + f"\n  {place.replace(',', ', ')}\n"
+        f"  {place.replace(',', ', ')}\n"
         f"The {statistic} of measured / predicted is {finding.level:.3g} ({CONFIDENCE:.0%} "
         f"interval {ends}) on {finding.runs} fresh runs. The ceiling is {ceiling:g}.\n"
         f"Repeat it with:\n  {command}"

@@ -43,8 +43,7 @@ def simulate(
     from greedybounds.bounds.bandit.description import Bandit
     from greedybounds.catalog.bandits import bandit_fields
     from greedybounds.cli.progress import reporting
-    from greedybounds.report.simulation import as_json as json_of
-    from greedybounds.report.simulation import as_text
+    from greedybounds.report import simulation
 
     bandit = Bandit(**bandit_fields(options.bandit_options(context), tell))
     with reporting(seed=seed, jobs=jobs, scheduler=scheduler, out=out) as how:
@@ -53,8 +52,8 @@ def simulate(
         for note in curves.notes:
             tell(f"{name}: {note}" if len(found.curves) > 1 else note)
     if as_json:
-        print_json(json_of(found))
+        print_json(simulation.as_json(found))
     else:
-        print(as_text(found))
+        print(simulation.as_text(found))
     if out is not None:
         tell(f"Wrote regret.pdf, regret.png, summary.tex, curves.csv and errors.csv to {out}")

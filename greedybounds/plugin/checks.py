@@ -1,7 +1,7 @@
 """What the pytest plugin does once it is used: check a claim, and hold it to the baseline."""
 
 import shlex
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -44,9 +44,10 @@ class Checks:
         jobs = config.getoption("greedybounds_jobs")
         self._jobs = jobs = 1 if jobs is None and hasattr(config, "workerinput") else jobs
         try:
-            self._sweep = Sweep(seed=self._seed + _BASELINE_SEEDS * self._updating, jobs=jobs)
-            self._baseline = {}
-            with suppress(*[Damaged] * self._updating):  # an update sets a damaged one aside
+            seed = self._seed + _BASELINE_SEEDS if self._updating else self._seed
+            self._sweep, self._baseline = Sweep(seed=seed, jobs=jobs), {}
+            # An update sets a damaged baseline aside.
+            with suppress(Damaged) if self._updating else nullcontext():
                 self._baseline = _stored(config)
             path = _baseline_path(config)
             if config.getini("greedybounds_baseline") and not (path.exists() or self._updating):

@@ -10,8 +10,10 @@ from tempfile import TemporaryDirectory
 
 from pydantic import ValidationError
 
-from greedybounds.results.migrations import migrated
-from greedybounds.results.records import FORMAT, Report
+from greedybounds.results.records import FORMAT, Report, Subject
+
+# Format 1 did not store this, and its pages were drawn with it.
+_SUBJECT_OF_FORMAT_1 = Subject(citation="Sivakumar, Wu and Banerjee, ICML 2020")
 
 
 class Damaged(ValueError):
@@ -33,11 +35,23 @@ def load_report(path: str | Path) -> Report:
             "upgrade greedybounds"
         )
     try:
-        return migrated(Report.model_validate(stored))
+        return _migrated(Report.model_validate(stored))
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))
         raise Damaged(f"{path} is damaged at {place}: {first['msg']}") from None
+
+
+def _migrated(report: Report) -> Report:
+    """Bring a report of an earlier format up to the present one. No stored field is changed."""
+    if report.format == 1:
+        # Only the built-in claims had a formula, and a control was known by its id.
+        if report.claims and all(result.formula for result in report.claims):
+            report.subject = _SUBJECT_OF_FORMAT_1
+        for result in report.claims:
+            result.control = result.id.startswith("control-") and "violated" in result.expected
+    report.format = FORMAT
+    return report
 
 
 def report_json(report: Report) -> str:

@@ -162,10 +162,8 @@ class TheoremResult(Checked):
     @property
     def instance(self) -> dict[str, Any]:
         """The worst arrays that were found, by their names in forall."""
-        return {
-            name: np.array(rows)
-            for name, rows in ((self.worst and self.worst.instance) or {}).items()
-        }
+        stored = self.worst.instance if self.worst else {}
+        return {name: np.array(rows) for name, rows in stored.items()}
 
     def evidence(self) -> list[Measured]:
         """Return the counterexample. With C, a point that the ratio rose from comes first."""
@@ -182,7 +180,7 @@ class TheoremResult(Checked):
             filter(None, lines), key=lambda line: line[-1].ratio or 0, default=[found]
         )
         start = min(before, key=lambda point: point.ratio or math.inf, default=last)
-        return [start, found, *[last] * (last.beyond and not found.beyond)]
+        return [start, found, last] if last.beyond and not found.beyond else [start, found]
 
     def searched_values(self) -> dict[str, Value]:
         """Return the counterexample without the variables that were fixed anyway."""

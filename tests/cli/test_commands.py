@@ -13,6 +13,7 @@ QUICK = ("--horizon", 400, "--runs", 4, "--jobs", 1)
 
 def test_list(cli):
     assert "single-horizon" in cli("list").out
+    assert [row["id"] for row in json.loads(cli("list", "re-arm", "--json").out)] == ["re-arms"]
     rows = json.loads(cli("list", "--claims", EXAMPLES / "my_claims.py", "--json").out)
     assert [row["id"] for row in rows] == ["monte-carlo", "largest-gap"]
 
