@@ -8,9 +8,9 @@ _GREEK_NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
     "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
 )
-_GREEK = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ", _GREEK_NAMES.split(), strict=True))
+GREEK = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ", _GREEK_NAMES.split(), strict=True))
 _VARIANTS = {"ell": "l"} | {f"var{name}": name for name in ("epsilon", "phi", "theta", "rho")}
-_LETTERS = {*_GREEK.values(), *_VARIANTS}
+_LETTERS = {*GREEK.values(), *_VARIANTS}
 _WORDS = {*_LETTERS, "log", "ln", "exp", "min", "max"}
 _SIGNS = {
     "<=": r"\le \leq \leqslant ≤ ⩽",
@@ -97,7 +97,7 @@ def simplified(text: str) -> str:
 def spelled(name: str) -> str:
     r"""Return what all the ways to write a name share, as ϵ, ε and \varepsilon share epsilon."""
     parts = unicodedata.normalize("NFKC", name).split("_")
-    return "_".join((_GREEK | _VARIANTS).get(part, part) for part in parts)
+    return "_".join((GREEK | _VARIANTS).get(part, part) for part in parts)
 
 
 def tex(node: ast.expr) -> str:
@@ -153,7 +153,7 @@ def _name(name: str) -> str:
     """A letter may have a subscript. A word is upright, or it would look like a product."""
     name = {"ℓ": "ell"}.get(name, name)
     letter, _, subscript = name.partition("_")
-    letter = _GREEK.get(unicodedata.normalize("NFKC", letter), letter)
+    letter = GREEK.get(unicodedata.normalize("NFKC", letter), letter)
     is_letter = len(letter) == 1 or letter in _LETTERS
     if not is_letter or "_" in subscript or name.endswith("_"):
         return r"\mathrm{" + name.replace("_", r"\_") + "}"

@@ -1,12 +1,13 @@
 """What pages are made of, and tables as LaTeX and CSV. Whatever a user wrote stays text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TypeAlias
 
 import pandas as pd
 
+from greedybounds.bounds.language.notation import GREEK
 from greedybounds.bounds.language.statement import Statement
 from greedybounds.report.tables import as_text, numeric_columns
 from greedybounds.report.wording import one_line
@@ -23,9 +24,11 @@ _LATEX_ESCAPES = {char: f"\\{char}" for char in "#$%&_{}"} | {
     "[": "{[}",
     "*": "{*}",
 }
-# pdflatex knows no Greek letters in text.
-_GREEK = {"σ": r"$\sigma$", "κ": r"$\kappa$", "θ": r"$\theta$", "²": "$^2$", "√": r"$\surd$"}
-_ESCAPED = str.maketrans(_LATEX_ESCAPES | _GREEK)
+# pdflatex knows none of these in text.
+_SIGNS = {letter: f"\\{name}" for letter, name in GREEK.items()}
+_SIGNS |= {"²": "^2", "√": r"\surd", "≤": r"\leq", "≥": r"\geq", "−": "-", "∞": r"\infty"}
+_ESCAPED = str.maketrans(_LATEX_ESCAPES | {sign: f"${tex}$" for sign, tex in _SIGNS.items()})
+_POWER = re.compile(r"\\textasciicircum\{\}(?:(-?[\d.]+)|\((-?\d/3)\))")  # once it is escaped
 _SHRINK_TO_FIT = r"\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 _ROWS_PER_PAGE = 40
 # A string is a paragraph, and a dict is facts under headings. Whatever is empty is left out.
@@ -36,19 +39,22 @@ class Rendered(str):
     """HTML or Markdown that a renderer wrote. It escapes every other string."""
 
 
-def latex_table(table: pd.DataFrame) -> str:
-    """Return one tabular for each page of rows, shrunk if it is wider than the text."""
+def latex_table(*tables: pd.DataFrame) -> str:
+    tabulars = (tabular for table in tables for tabular in _tabulars(table))
+    return "% This table needs \\usepackage{booktabs, graphicx}.\n" + "\\bigskip\n".join(tabulars)
+
+
+def _tabulars(table: pd.DataFrame) -> Iterator[str]:
+    """Yield one for each page of rows, shrunk if it is wider than the text."""
     cells = as_text(table, _latex_text)
     is_numeric = numeric_columns(table)
     alignment = "".join("r" if numeric else "l" for numeric in is_numeric)
     for place in (place for place, numeric in enumerate(is_numeric) if numeric):
         cells.iloc[:, place] = _aligned(list(cells.iloc[:, place]))
-    parts = ["% This table needs \\usepackage{booktabs, graphicx}.\n"]
     for start in range(0, len(cells), _ROWS_PER_PAGE):
         page = cells.iloc[start : start + _ROWS_PER_PAGE].style.hide()
         tabular = page.to_latex(column_format=alignment, hrules=True).strip()
-        parts.append(f"{_SHRINK_TO_FIT}{{\\setlength{{\\tabcolsep}}{{4pt}}%\n{tabular}}}\\par\n")
-    return "".join(parts)
+        yield f"{_SHRINK_TO_FIT}{{\\setlength{{\\tabcolsep}}{{4pt}}%\n{tabular}}}\\par\n"
 
 
 def _aligned(numbers: Sequence[str]) -> list[str]:
@@ -61,24 +67,15 @@ def _aligned(numbers: Sequence[str]) -> list[str]:
     ]
 
 
-def _rate_tex(rate: str) -> str:
-    plain, *powered = re.split(r"\^(-?[\d.]+|\(-?\d/3\))", rate)
-    parts = [plain.translate(_ESCAPED)]
-    for power, after in zip(powered[::2], powered[1::2], strict=True):
-        parts.append(f"$^{{{power.strip('()')}}}${after.translate(_ESCAPED)}")
-    return "".join(parts)
-
-
 def _latex_text(text: str) -> str:
-    if rate := re.fullmatch(r"(at most|at least|exactly) (.*?)(?: as (\S+) -> 0)?", text):
-        return f"{rate[1]} {_rate_tex(rate[2])}" + (
-            rf" as {_rate_tex(rate[3])} $\to 0$" if rate[3] else ""
-        )
+    escaped = text.translate(_ESCAPED)
+    if text.startswith(("at most ", "at least ", "exactly ")):  # a claim's rate
+        return _POWER.sub(r"$^{\1\2}$", escaped).replace(r"-\textgreater{} 0", r"$\to 0$")
     with suppress(ValueError):  # a statement is parsed again, so that no stored TeX is passed on
-        statement = Statement(text)
+        statement = Statement(text, known=GREEK)
         if str(statement).replace(" ", "") == text.replace("**", "^").replace(" ", ""):  # no prose
             return f"${statement.latex()}$"
-    return text.translate(_ESCAPED)
+    return escaped
 
 
 def csv_table(table: pd.DataFrame) -> str:

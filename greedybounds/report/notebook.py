@@ -1,6 +1,7 @@
 """Results as HTML fragments, for notebooks."""
 
 import base64
+import re
 
 from matplotlib.figure import Figure
 
@@ -17,7 +18,7 @@ _OUT = Html({})
 
 def html(shown: Displayed) -> str:
     step = shown.failing if isinstance(shown, TheoremResult) else None
-    return fragment(_outline(shown), drawing_of(shown)) + (html(step) if step else "")
+    return fragment(_outline(shown), drawing_of(shown), drawing_of(step) if step else None)
 
 
 def figure(shown: Displayed) -> Figure:
@@ -27,43 +28,37 @@ def figure(shown: Displayed) -> Figure:
         return drawing()
 
 
-def fragment(body: Block, drawing: canvas.Drawing | None) -> str:
-    text: str = _OUT.render(body)
-    if drawing:  # Notebook viewers strip inline SVG, but keep images.
-        image = base64.b64encode(canvas.svg(drawing, "").encode()).decode()
-        source = f"data:image/svg+xml;base64,{image}"
-        text += f'\n<img alt="Plot of the above" style="max-width: 100%" src="{source}">'
+def fragment(body: Block, *drawings: canvas.Drawing | None) -> str:
+    plots = [canvas.svg(drawing, "") for drawing in drawings if drawing]
+    text = re.sub(r"(?s)<svg.*?</svg>", _as_image, "\n".join([_OUT.render(body), *plots]))
     # The classes stop a notebook from typesetting a user's dollar signs.
     return f'<div class="tex2jax_ignore mathjax_ignore">\n{text}\n</div>'
 
 
+def _as_image(svg: re.Match[str]) -> str:
+    """Notebook viewers strip inline SVG, but keep images."""
+    source = f"data:image/svg+xml;base64,{base64.b64encode(svg[0].encode()).decode()}"
+    return f'<img alt="A plot or a formula" style="max-width: 100%" src="{source}">'
+
+
 def _outline(shown: Displayed) -> Block:
+    """A single record is shown as it is in a report's page."""
     match shown:
         case Report():
             return _report(shown)
         case Result():
-            words = _OUT.paragraph(shown.statement, shown.reason, *shown.notes)
-            measured = _OUT.fold("Measurements", tables.measurements(shown))
-            return [tables.verdicts([shown]), words, measured]
+            return outline.claim(_OUT, "claim", shown)
         case TheoremResult():
-            reason, facts = wording.reason_beside_facts(shown), wording.theorem_facts(shown)
-            verdict, steps = tables.theorem_verdicts([shown]), tables.steps(shown)
-            return [summary.extent([shown]), verdict, reason, facts, steps]
+            return [summary.extent([shown]), outline.theorem(_OUT, "theorem", shown)]
+        case Fit() if shown.line:  # The line has the fit's name and its notes.
+            return [_outline(shown.line), wording.fit_facts(shown)]
         case Fit():
-            judged = shown.theorem or shown.line
-            return [
-                tables.verdicts([shown.line]) if shown.line else None,
-                judged.reason if judged and shown.verdict else None,
-                wording.fit_facts(shown),
-                _OUT.paragraph(*shown.notes),
-            ]
+            judged = _outline(shown.theorem) if shown.theorem else None
+            return [judged, wording.fit_facts(shown), _OUT.paragraph(*shown.notes)]
         case StudyResult():
-            sentences = studies.view(shown).sentences
-            return [
-                _OUT.paragraph(_OUT.bold(shown.title or shown.id)),
-                outline.study_text(_OUT, shown, sentences),
-                _OUT.fold("Measurements", tables.study_measurements(shown)) if sentences else None,
-            ]
+            measured = _OUT.fold("Measurements", tables.study_measurements(shown))
+            card = outline.study(_OUT, "study", shown)  # Without words, it has the measurements.
+            return [card, measured] if studies.view(shown).sentences else card
     return None
 
 

@@ -33,7 +33,7 @@ def report_page(out: Renderer, report: Report) -> str:
         out.section("Known mistakes", mistakes),
         out.paragraph(summary.PROFILES_KEY, style="quiet") if has_profiles else None,
         out.section("Rates", [_fit(out, name, fit) for name, fit in named.fits.items()]),
-        out.section("Studies", [_study(out, name, study) for name, study in named.studies.items()]),
+        out.section("Studies", [study(out, name, each) for name, each in named.studies.items()]),
         _claims(out, report, named.claims) if report.claims else None,
         out.paragraph(summary.provenance(report), style="quiet"),
     ]
@@ -66,7 +66,7 @@ def _alert(out: Renderer, heading: str, *parts: str) -> Block:
 
 def _opening(out: Renderer, report: Report, anchors: Anchors, extent: str) -> Block:
     paper = f"The paper: {report.subject.citation}." if report.subject else ""
-    not_any = summary.NOT_ANY * any(wording.is_papers(result.id) for result in report.theorems)
+    not_any = summary.NOT_ANY if any(wording.is_papers(r.id) for r in report.theorems) else ""
     unexpected = list(filter(wording.is_unexpected, report.checked))
     named = by_name(report).studies.items()
     return [
@@ -93,10 +93,11 @@ def _index(out: Renderer, rows: Sequence[summary.Row], anchors: Anchors) -> Bloc
         ]
 
     table = [cells(place, row) for place, row in enumerate(rows)]
-    header = ["Claim", "Bound", "Answer", "Worst ratio"][: 3 + any(row[3][0] for row in table)]
+    columns = 4 if any(plot for *_, [plot] in table) else 3
+    header = ["Claim", "Bound", "Answer", "Worst ratio"][:columns]
     is_paper = any(wording.is_papers(row.main.id) for row in rows)
-    key = out.paragraph(summary.PAPER_KEY * is_paper, summary.THEOREMS_KEY, style="quiet")
-    return [out.index(header, [row[: len(header)] for row in table]), key]
+    key = out.paragraph(summary.PAPER_KEY if is_paper else "", summary.THEOREMS_KEY, style="quiet")
+    return [out.index(header, [row[:columns] for row in table]), key]
 
 
 def _row_answer(out: Renderer, row: summary.Row, anchors: Anchors) -> list[str]:
@@ -150,12 +151,12 @@ def _group(out: Renderer, group: summary.Group, anchors: Anchors, *, is_open: bo
     name, result = anchors[group.id], group.theorem
     count = wording.counted(len(group.slices), "slice")
     title = f"{count}: {wording.tally_of_slices(group.slices)}"
-    slices = [_claim(out, anchors[each.id], each) for each in group.slices]
-    card = _theorem(out, name, result) if result else out.card(name, [group.id], "", "", "")
+    slices = [claim(out, anchors[each.id], each) for each in group.slices]
+    card = theorem(out, name, result) if result else out.card(name, [group.id], "", "", "")
     return [card, out.fold(title, slices, "slices", is_open=is_open)]
 
 
-def _theorem(out: Renderer, name: str, result: TheoremResult) -> Block:
+def theorem(out: Renderer, name: str, result: TheoremResult) -> Block:
     body: Block = [
         out.formula(result.formula, result.statement, name),
         result.reading and f"Read as: {result.reading}",
@@ -173,7 +174,7 @@ def _theorem(out: Renderer, name: str, result: TheoremResult) -> Block:
     colour = "violated" if result.failed_step else result.verdict
     title = [result.id, out.badge(wording.verdict(result), colour)]
     card = out.card(name, title, body, plot, [worst, out.command(result.command)])
-    step = _theorem(out, f"{name}_step", result.failing) if result.failing else None
+    step = theorem(out, f"{name}_step", result.failing) if result.failing else None
     return [card, tables.steps(result), step]
 
 
@@ -190,7 +191,7 @@ def _repair(out: Renderer, name: str, repair: Repair) -> Block:
 
 
 def _claims(out: Renderer, report: Report, named: dict[str, Result]) -> Block:
-    cards = [_claim(out, name, result) for name, result in named.items() if not result.theorem]
+    cards = [claim(out, name, result) for name, result in named.items() if not result.theorem]
     if not summary.score(report):
         return out.section("Slopes", cards)
     glossary = out.fold("How to read a verdict", summary.GLOSSARY)
@@ -198,7 +199,7 @@ def _claims(out: Renderer, report: Report, named: dict[str, Result]) -> Block:
     return out.section("Claims", [glossary, verdicts, cards])
 
 
-def _claim(out: Renderer, name: str, result: Result) -> Block:
+def claim(out: Renderer, name: str, result: Result) -> Block:
     formula = out.formula(result.formula, result.formula, name)
     body: Block = [formula, result.statement, wording.facts(result)]
     table = out.fold("Measurements", tables.measurements(result), is_open=len(result.points) <= 12)
@@ -213,16 +214,13 @@ def _fit(out: Renderer, name: str, fit: Fit) -> Block:
     return out.card(name, [fit.id], wording.fit_facts(fit), plot, more)
 
 
-def _study(out: Renderer, name: str, study: StudyResult) -> Block:
-    title, text = study.title or study.id, study_text(out, study, studies.view(study).sentences)
-    return out.card(name, [title], text, out.plot(name, title), out.command(study.command))
-
-
-def study_text(out: Renderer, study: StudyResult, sentences: Sequence[str]) -> Block:
+def study(out: Renderer, name: str, result: StudyResult) -> Block:
     """Say what a study found or, if there are no words for it, show its measurements."""
-    return [
-        _alert(out, "Incomplete.", study.problem),
+    title, sentences = result.title or result.id, studies.view(result).sentences
+    body: Block = [
+        _alert(out, "Incomplete.", result.problem),
         sentences,
-        out.paragraph(study.setting and f"Setting: {study.setting}", style="quiet"),
-        None if sentences else tables.study_measurements(study),
+        out.paragraph(result.setting and f"Setting: {result.setting}", style="quiet"),
+        None if sentences else tables.study_measurements(result),
     ]
+    return out.card(name, [title], body, out.plot(name, title), out.command(result.command))

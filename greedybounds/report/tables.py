@@ -9,6 +9,7 @@ from greedybounds.analysis.comparison import Judged
 from greedybounds.analysis.proofs import loose_by
 from greedybounds.bounds.statistics.means import Mean
 from greedybounds.report import wording
+from greedybounds.report.wording import ends
 from greedybounds.results.records import Difference, Result, StudyResult
 from greedybounds.results.theorems import Repair, TheoremResult
 
@@ -55,7 +56,7 @@ def verdicts(results: Sequence[Result]) -> pd.DataFrame:
 def verdicts_for_a_paper(results: Sequence[Result]) -> pd.DataFrame:
     rows: list[list[Cell]] = []
     for result in results:
-        slope = map(_rounded, (result.slope, *(result.interval or (None, None))))
+        slope = map(_rounded, (result.slope, *ends(result.interval)))
         level = result.interval and f"{100 * result.confidence:.3g}%"
         verdict = wording.verdict(result) and result.verdict
         rows.append([result.id, wording.claimed(result), *slope, level, verdict])
@@ -66,28 +67,41 @@ def _rounded(slope: float | None) -> float | None:
     return None if slope is None else round(slope, 3) + 0.0  # which turns -0 into 0
 
 
-def theorem_figures(results: Sequence[TheoremResult], *, for_a_paper: bool) -> pd.DataFrame:
-    """Return a row for each slope. A paper gives the theorem and its constant only in the first."""
-    rows: list[list[Cell]] = []
-    for r in (each for result in results for each in (result, *result.steps)):
-        first: list[Cell] = [r.id, r.statement, r.probability, r.verdict, wording.tight_in(r)]
-        has_none = r.has_constant and not wording.survives(r)
-        first += [None] * 3 if has_none else [r.constant, *(r.constant_interval or (None, None))]
-        slopes: list[list[Cell]] = []
+def _with_steps(results: Sequence[TheoremResult]) -> list[TheoremResult]:
+    return [each for result in results for each in (result, *result.steps)]
+
+
+def _constant(result: TheoremResult) -> list[Cell]:
+    has_none = result.has_constant and not wording.survives(result)
+    return [None] * 3 if has_none else [result.constant, *ends(result.constant_interval)]
+
+
+def theorems_for_a_paper(results: Sequence[TheoremResult]) -> list[pd.DataFrame]:
+    """Return a table of constants and one of slopes, as both together are too wide for a page."""
+    constants: list[list[Cell]] = []
+    slopes: list[list[Cell]] = []
+    for r in _with_steps(results):
+        # The reading is plain text however the statement was written, so it can be typeset.
+        constants.append([r.id, r.reading or r.statement, r.probability, r.verdict, *_constant(r)])
         for p in (each for each in r.profiles if each.slope is not None):
-            low, high = p.interval or (None, None)
-            figures = [p.slope, low, high]
-            figures = list(map(_rounded, figures)) if for_a_paper else figures
-            along = p.variable + " (lower side)" * (p.side == "lower")
-            slopes.append([along, *figures])
-        for slope in slopes or [[None, None, None, None]]:
-            rows.append(first + slope)
-            first = [None for _ in first] if for_a_paper else first
-    constant = "constant" if for_a_paper else "C"
-    header = ["theorem", "statement", "probability", "verdict", "tight in", constant]
-    return _filled(
-        [*header, "95% low", "95% high", "variable", "slope", "99% low", "99% high"], rows
-    )
+            figures = map(_rounded, (p.slope, *ends(p.interval)))
+            slopes.append([r.id, wording.along(p), *figures, wording.profile_verdict(p)])
+    header = ["theorem", "statement", "probability", "verdict", "constant", "95% low", "95% high"]
+    along = ["theorem", "variable", "slope", "99% low", "99% high", "verdict"]
+    return [_filled(header, constants), _filled(along, slopes)]
+
+
+def theorems_for_programs(results: Sequence[TheoremResult]) -> pd.DataFrame:
+    """Return a row for each slope, or one for a theorem that has none."""
+    rows: list[list[Cell]] = []
+    for r in _with_steps(results):
+        first = [r.id, r.statement, r.probability, r.verdict, wording.tight_in(r), *_constant(r)]
+        fitted = [p for p in r.profiles if p.slope is not None]
+        slopes = [[*first, wording.along(p), p.slope, *ends(p.interval)] for p in fitted]
+        rows += slopes or [[*first, None, None, None, None]]
+    header = ["theorem", "statement", "probability", "verdict", "tight in"]
+    header += ["C", "95% low", "95% high", "variable", "slope", "99% low", "99% high"]
+    return _filled(header, rows)
 
 
 def verdicts_for_programs(results: Sequence[Result]) -> pd.DataFrame:
@@ -95,7 +109,7 @@ def verdicts_for_programs(results: Sequence[Result]) -> pd.DataFrame:
     fields = ["id", "verdict", "exponent", "tolerance", "side", "limit", "confidence", "slope"]
     rows = [
         [getattr(result, field) for field in fields]
-        + [*(result.interval or (None, None)), " or ".join(result.expected), result.reason]
+        + [*ends(result.interval), " or ".join(result.expected), result.reason]
         for result in results
     ]
     return _table([*fields, "low", "high", "expected", "reason"], rows)
@@ -105,7 +119,7 @@ def _point_rows(result: Result) -> list[list[Cell]]:
     is_divided = any(point.divisor != 1 for point in result.points)
     rows: list[list[Cell]] = []
     for point in result.points:
-        measured = len(point.values) or None, point.estimate, *(point.interval or (None, None))
+        measured = len(point.values) or None, point.estimate, *ends(point.interval)
         divisor = point.divisor if is_divided else None
         ratio = point.estimate / point.predicted if point.estimate and point.predicted else None
         rows.append([point.x, *measured, divisor, point.predicted, ratio])
@@ -166,17 +180,10 @@ def old_and_new(old: Judged | None, new: Judged | None) -> pd.DataFrame:
 
 
 def theorem_verdicts(results: Sequence[TheoremResult]) -> pd.DataFrame:
-    rows = [
-        [
-            r.id,
-            r.reading or r.statement,
-            r.probability,
-            wording.verdict(r),
-            wording.tight_in(r),
-            wording.constant(r),
-        ]
-        for r in results
-    ]
+    rows: list[list[Cell]] = []
+    for r in results:
+        outcome = wording.verdict(r), wording.tight_in(r), wording.constant(r)
+        rows.append([r.id, r.reading or r.statement, r.probability, *outcome])
     return _filled(["theorem", "statement", "probability", "verdict", "tight in", "C"], rows)
 
 
@@ -197,14 +204,14 @@ def profile_slopes(result: TheoremResult) -> pd.DataFrame:
     rows = []
     for profile in (each for each in result.profiles if each.limit != "none"):
         slope = wording.with_interval(profile.slope, profile.interval, "z.2f")
-        side, verdict = profile.side * is_two_sided, wording.profile_verdict(profile)
+        side, verdict = profile.side if is_two_sided else "", wording.profile_verdict(profile)
         rows.append([profile.variable, side, profile.limit, slope, verdict])
     return _filled(["variable", "side", "open end", "slope [99% interval]", "verdict"], rows)
 
 
 def relaxed_conditions(repair: Repair) -> pd.DataFrame:
     rows: list[list[Cell]] = [
-        [each.given, each.constant, *(each.interval or (None, None))] for each in repair.relaxed
+        [each.given, each.constant, *ends(each.interval)] for each in repair.relaxed
     ]
     return _filled(["given", "C that is needed", "95% low", "95% high"], rows)
 
@@ -214,9 +221,9 @@ def worst_settings(result: TheoremResult) -> pd.DataFrame:
     names = list(dict.fromkeys(name for setting in settings for name in setting))
     rows: list[list[Cell]] = []
     for profile in result.profiles:
-        along = profile.variable + " (lower side)" * (profile.side == "lower")
+        along = wording.along(profile)
         for point in profile.points:
             values = (str(v) if isinstance(v, bool) else v for v in map(point.setting.get, names))
-            ratio = point.ratio, *(point.interval or (None, None))
+            ratio = point.ratio, *ends(point.interval)
             rows.append([along, *values, *ratio, point.runs, "beyond the range" * point.beyond])
     return _filled(["worst along", *names, "ratio", "95% low", "95% high", "runs", "note"], rows)

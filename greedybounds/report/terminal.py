@@ -24,8 +24,8 @@ def results_table(results: Sequence[Judged]) -> str:
 
 
 def theorem_text(result: TheoremResult) -> str:
-    lines = [f"{result.id}: {wording.verdict(result)}", result.statement]
-    lines += [*[f"Read as: {result.reading}"] * bool(result.reading), result.reason]
+    reading = [f"Read as: {result.reading}"] if result.reading else []
+    lines = [f"{result.id}: {wording.verdict(result)}", result.statement, *reading, result.reason]
     facts = wording.theorem_facts(result)
     shown = "Compares", "Counterexample", "Worst setting", *instance_facts(result), "Notes"
     lines += [f"{name}: {facts[name]}" for name in shown if name in facts]

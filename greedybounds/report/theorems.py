@@ -72,8 +72,7 @@ def _draw_points(axes: Axes, profile: Profile, **style: Any) -> None:
 
 def _draw_profile(axes: Axes, profile: Profile) -> None:
     colour, x = canvas.VERDICT_COLOURS.get(profile.verdict, ORANGE), _places(profile)
-    side = " (lower side)" * (profile.side == "lower")
-    axes.set_xlabel(wording.shortened(profile.variable, 20) + side)
+    axes.set_xlabel(wording.shortened(wording.along(profile), 28))
     if profile.limit == "none":
         _draw_points(axes, profile, color=INK)
         names = [wording.shortened(str(p.setting[profile.variable]), 10) for p in profile.points]

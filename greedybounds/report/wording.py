@@ -77,7 +77,7 @@ def claimed(result: Result) -> str:
     if result.exponent is None:
         return ""
     shrinks = result.limit == "small" and result.side != "exactly"
-    return _rate(result) + f" as {axis_symbol(result.axis)} -> 0" * shrinks
+    return f"{_rate(result)} as {axis_symbol(result.axis)} -> 0" if shrinks else _rate(result)
 
 
 def _rate(result: Result) -> str:
@@ -131,7 +131,7 @@ def tally_of_slices(slices: Sequence[Result]) -> str:
     """A control that fails as it should says nothing against the theorem."""
     controls = [result for result in slices if result.control and result.passed]
     others = tally(result for result in slices if result not in controls)
-    return ", ".join(filter(None, [others, counted(len(controls), "control") * bool(controls)]))
+    return ", ".join(filter(None, [others, counted(len(controls), "control") if controls else ""]))
 
 
 def statistic(result: Checked) -> str:
@@ -188,7 +188,7 @@ def survives(result: TheoremResult) -> bool:
 def flawed_step(result: TheoremResult) -> str:
     if result.failed_step:
         return f"step {result.failed_step} of its proof fails"
-    return "its proof is not settled" * any(not step.passed for step in result.steps)
+    return "" if all(step.passed for step in result.steps) else "its proof is not settled"
 
 
 def is_papers(theorem_id: str) -> bool:
@@ -233,6 +233,10 @@ def constant_moved(old: TheoremResult | None, new: TheoremResult | None) -> str:
     before, after = old.constant_interval, new.constant_interval
     ends = (after[0] / before[1], after[1] / before[0]) if before and after and before[0] else None
     return f"C moves by a factor of {with_interval(new.constant / old.constant, ends, '.3g')}."
+
+
+def along(profile: Profile) -> str:
+    return f"{profile.variable} (lower side)" if profile.side == "lower" else profile.variable
 
 
 def profile_verdict(profile: Profile) -> str:
@@ -283,15 +287,14 @@ def _counterexample(found: Measured, result: TheoremResult) -> str:
     if found.ratio and ratio == "1":  # just over the bound
         ratio = f"{found.ratio:.12g}"
     setting = found.setting | ({POSITION: found.position} if found.position else {})
-    where = f"{setting_text(setting)}, where " * bool(setting)
+    where = f"{setting_text(setting)}, where " if setting else ""
     runs = counted(found.runs, "block") + " of runs" if result.probability else ""
     text = f"{where}the ratio is {ratio} on {runs or counted(found.runs, 'run')}"
     if found.measured is None or found.bound is None:
         return text
     left, right = number(found.measured, 7), number(found.bound, 7)
-    return (
-        f"{text} ({result.quantity} = {left} against {right}{' with C = 1' * result.has_constant})"
-    )
+    unit = " with C = 1" if result.has_constant else ""
+    return f"{text} ({result.quantity} = {left} against {right}{unit})"
 
 
 def theorem_facts(result: TheoremResult) -> dict[str, str]:
@@ -333,7 +336,7 @@ def fit_facts(fit: Fit) -> dict[str, str]:
         for name, each in fit.constants.items()
     ]
     rates = [each.formula + " + a constant" * each.added_constant for each in fit.candidates]
-    more = f"; and {len(rates) - 5} more" * (len(rates) > 5)
+    more = f"; and {len(rates) - 5} more" if len(rates) > 5 else ""
     facts = {
         "Form": fit.form,
         "Constants": "; ".join(constants),

@@ -42,10 +42,10 @@ def exported(report: Report, folder: Path, formats: Collection[str]) -> Files:
         if "pdf" in formats:
             files[folder / "figures" / f"{name}.pdf"] = canvas.pdf(drawing)
     if "latex" in formats:
-        for name, table in _tables(report, for_a_paper=True).items():
-            files[folder / "tables" / f"{name}.tex"] = markup.latex_table(table)
+        for name, parts in _tables(report, for_a_paper=True).items():
+            files[folder / "tables" / f"{name}.tex"] = markup.latex_table(*parts)
     if "csv" in formats:
-        for name, table in _tables(report, for_a_paper=False).items():
+        for name, [table] in _tables(report, for_a_paper=False).items():
             files[folder / "tables" / f"{name}.csv"] = markup.csv_table(table)
     if "script" in formats:
         for name, text in scripts.by_name(report.theorems).items():
@@ -70,17 +70,19 @@ def _svgs(drawings: Mapping[str, canvas.Drawing]) -> dict[str, str]:
     return {name: canvas.svg(drawing, name) for name, drawing in drawings.items()}
 
 
-def _tables(report: Report, *, for_a_paper: bool) -> dict[str, pd.DataFrame]:
-    named = figures.by_name(report)
-    verdicts = tables.verdicts_for_a_paper if for_a_paper else tables.verdicts_for_programs
-    found = {
-        "verdicts": verdicts(report.claims),
-        "measurements": tables.all_measurements(report.claims),
-    }
-    found["theorems"] = tables.theorem_figures(report.theorems, for_a_paper=for_a_paper)
-    found |= {f"study-{name}": tables.study_measurements(s) for name, s in named.studies.items()}
-    found |= {f"theorem-{name}": tables.worst_settings(t) for name, t in named.theorems.items()}
-    return {name: table for name, table in found.items() if not table.empty}
+def _tables(report: Report, *, for_a_paper: bool) -> dict[str, list[pd.DataFrame]]:
+    """Return the tables of each file that has any rows."""
+    named, claims, theorems = figures.by_name(report), report.claims, report.theorems
+    found = {"measurements": [tables.all_measurements(claims)]}
+    if for_a_paper:
+        found["verdicts"] = [tables.verdicts_for_a_paper(claims)]
+        found["theorems"] = tables.theorems_for_a_paper(theorems)
+    else:
+        found["verdicts"] = [tables.verdicts_for_programs(claims)]
+        found["theorems"] = [tables.theorems_for_programs(theorems)]
+    found |= {f"study-{name}": [tables.study_measurements(s)] for name, s in named.studies.items()}
+    found |= {f"theorem-{name}": [tables.worst_settings(t)] for name, t in named.theorems.items()}
+    return {name: parts for name, parts in found.items() if not parts[0].empty}
 
 
 def _replace(files: Files, earlier: Iterable[Path]) -> None:

@@ -105,6 +105,19 @@ def test_a_variable_with_no_verdict_of_its_own_has_no_word_and_no_colour():
     assert {line.get_color() for line in axes.lines} == {canvas.INK, canvas.GREY}
 
 
+def test_a_papers_table_sets_the_statement_as_it_was_read_then_gives_the_slopes():
+    slope = profile("λ", [2, 4], "tight", slope=0.0123, interval=(-0.05, 0.07))
+    stated = {"statement": r"e \le C\lambda", "reading": "e <= C * λ", "constant": 1.5}
+    unexpected = theorem("u", "violated")
+    report = Report(theorems=[theorem(profiles=[slope], **stated), unexpected], claims=[])
+    text = exported(report, Path(), ["latex"])[Path("tables/theorems.tex")]
+
+    assert r"t & $e \leq C \, \lambda$ & tight & 1.5 \\" in text
+    assert r"t & $\lambda$ & 0.012 & $-$0.05 & 0.07 & tight \\" in text
+    assert text.isascii()
+    assert "EXPECTED" not in text
+
+
 @pytest.mark.filterwarnings("error")
 def test_a_check_that_was_cut_short_is_drawn(kind):
     profiles = [profile("p", [4])]
