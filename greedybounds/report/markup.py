@@ -72,7 +72,7 @@ def _latex_text(text: str) -> str:
     if text.startswith(("at most ", "at least ", "exactly ")):  # a claim's rate
         return _POWER.sub(r"$^{\1\2}$", escaped).replace(r"-\textgreater{} 0", r"$\to 0$")
     with suppress(ValueError):  # a statement is parsed again, so that no stored TeX is passed on
-        statement = Statement(text, known=GREEK)
+        statement = Statement(text, known=GREEK.keys() & set(text))
         if str(statement).replace(" ", "") == text.replace("**", "^").replace(" ", ""):  # no prose
             return f"${statement.latex()}$"
     return escaped

@@ -129,3 +129,6 @@ def _scale_and_label(figure: Figure, result: Result, x: Array, heights: list[flo
     stack[0].set_ylabel("\n".join(lines + divided), size=8.5)
     stack[-1].set_xlabel(wording.shortened(result.axis, 48))
     legend(stack[0])
+    # A report has many of these, and measuring their labels would slow it by a quarter.
+    figure.set_layout_engine(None)
+    figure.subplots_adjust(left=0.22, right=0.95, bottom=0.19, top=0.925, hspace=0.09)

@@ -107,12 +107,16 @@ def test_a_variable_with_no_verdict_of_its_own_has_no_word_and_no_colour():
 
 def test_a_papers_table_sets_the_statement_as_it_was_read_then_gives_the_slopes():
     slope = profile("λ", [2, 4], "tight", slope=0.0123, interval=(-0.05, 0.07))
-    stated = {"statement": r"e \le C\lambda", "reading": "e <= C * λ", "constant": 1.5}
+    stated = {
+        "statement": r"e \le C\lambda\delta",
+        "reading": "e <= C * λ * delta",
+        "constant": 1.5,
+    }
     unexpected = theorem("u", "violated")
     report = Report(theorems=[theorem(profiles=[slope], **stated), unexpected], claims=[])
     text = exported(report, Path(), ["latex"])[Path("tables/theorems.tex")]
 
-    assert r"t & $e \leq C \, \lambda$ & tight & 1.5 \\" in text
+    assert r"t & $e \leq C \, \lambda \, \delta$ & tight & 1.5 \\" in text
     assert r"t & $\lambda$ & 0.012 & $-$0.05 & 0.07 & tight \\" in text
     assert text.isascii()
     assert "EXPECTED" not in text
