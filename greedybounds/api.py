@@ -166,7 +166,7 @@ def _check_theorem(
     if isinstance(domain.measure, BanditMeasure):
         for key in domain.examples:
             require_room(domain.measure.bandit(Values(domain, key)), runs=0, jobs=sweep.jobs)
-    runs = theorems.check_theorem(sweep, theorem, domain, result, scale=scale, known=known)
+    archives = theorems.check_theorem(sweep, theorem, domain, result, scale=scale, known=known)
     for cell in sweep.stalled()[-1:] if sweep.out_of_time else ():
         where = domain.at(cell.setting or ())
         result.reason += f" {where[0].upper()}{where[1:]}, {cell.stalled}."
@@ -178,7 +178,8 @@ def _check_theorem(
             at = ", ".join(f"{name}={value!r}" for name, value in each.values_to_repeat().items())
             each.counterexample_command = f"greedybounds.check(theorem.at({at}), seed={sweep.seed})"
     if repair and result.verdict == "violated":
-        Repairer(runs, partial(domain_of, load_policy=load_policy), scale).fill_in(theorem, result)
+        repairer = Repairer(archives, partial(domain_of, load_policy=load_policy), scale)
+        repairer.fill_in(theorem, result)
     return result
 
 

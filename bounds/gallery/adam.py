@@ -16,7 +16,7 @@ from greedybounds import Box, Theorem
 BETA2 = 0.1
 
 
-@njit(cache=True)
+@njit
 def regret(gradients: NDArray[np.float64]) -> float:
     x = square = loss = 0.0
     for t, gradient in enumerate(gradients, 1):

@@ -19,7 +19,7 @@ MOMENTUM = ((MOST**0.5 - LEAST**0.5) / (MOST**0.5 + LEAST**0.5)) ** 2
 EDGES = (-np.inf, -1.5, -0.5, 0.5, 1.5, np.inf)
 
 
-@njit(cache=True)
+@njit
 def distance_left(slopes: NDArray[np.float64], start: NDArray[np.float64]) -> float:
     """Return the last distance from the minimum, as a share of the first."""
     x = before = start[0]

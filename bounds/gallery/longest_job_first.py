@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from greedybounds import Box, Theorem
 
 
-@njit(cache=True)
+@njit
 def best_makespan(jobs: NDArray[np.float64], m: int) -> float:
     """Add one machine at a time. The bits of an index say which jobs are in a set."""
     loads = np.zeros(1)

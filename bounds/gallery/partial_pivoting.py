@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from greedybounds import Box, Theorem
 
 
-@njit(cache=True)
+@njit
 def growth(A: NDArray[np.float64]) -> float:
     A, n = A.copy(), len(A)
     first = largest = np.abs(A).max()

@@ -17,7 +17,7 @@ from greedybounds import Ball, Sphere, Theorem
 NOISE = 0.1
 
 
-@njit(cache=True)
+@njit
 def play(
     contexts: NDArray[np.float64], theta: NDArray[np.float64], noise: NDArray[np.float64]
 ) -> float:

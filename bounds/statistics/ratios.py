@@ -54,6 +54,12 @@ def judge_constant(settings: Sequence[Limits]) -> Verdict:
     return "tight" if max(each.log for each in settings) > math.log(1 - TOLERANCE) else "holds"
 
 
+def missed_share(runs: int) -> str:
+    """Say how rare a failure must be for so many runs to miss it 1 time in 20."""
+    percent = float(f"{100 * (1 - 0.05 ** (1 / runs)):.2g}")
+    return f"{runs} runs can miss a failure that occurs in under {percent:g}% of runs."
+
+
 @dataclass(frozen=True)
 class Statistic:
     """What a statement is about. ``sign`` is 1 for an upper bound, and -1 for a lower one."""

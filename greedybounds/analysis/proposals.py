@@ -20,7 +20,7 @@ _CLEARANCE, _MOST_FACTOR = 1.4, 8  # in a >= c * b: c is so far past the ridge, 
 _A_BLAMED_RIDGE = 2.0  # counts so many times one that is only not settled
 _CAP = 2  # times the low end of a range with no open end
 _RELAXED_FACTORS, _RELAXED_CAPS = (1, 0.75, 0.625, 0.55, 0.5), (1, 2, 5, 50, 500)
-_ROOM = 1.03  # above a noisy constant's interval, as a search's worst may fall short
+_ROOM = 1.03  # above a constant's interval, as a search's worst may fall short
 
 
 class Condition(NamedTuple):
@@ -140,12 +140,15 @@ def _at_least(large: str, factor: float, small: str) -> str:
     return f"{large} >= {small}" if factor == 1 else f"{large} >= {factor:.3g} * {small}"
 
 
-def least_constant(statement: Statement, worst: Measured) -> str:
+def least_constant(domain: Domain, worst: Measured) -> str:
     """Return the statement with the constant that it needs there, rounded to the safe side."""
     if not worst.ratio:
         raise ValueError("no constant bounds a ratio that is infinite")
-    sign = SIGNS[statement.sides[0]]
-    value = (_ROOM * worst.interval[1] if worst.interval else worst.ratio) ** sign
-    value *= statement.bound.numeric_factor()
+    statement, sign = domain.statement, SIGNS[domain.statement.sides[0]]
+    ratio = worst.interval[1] if worst.interval else worst.ratio
+    value = ratio**sign * statement.bound.numeric_factor()
+    # A short climb ends near the worst instance. A round value shows that it has arrived.
+    if worst.interval or (domain.forall and not math.isclose(value, float(f"{value:.2g}"))):
+        value *= _ROOM**sign
     unit = 10.0 ** (math.floor(math.log10(value)) - 2)  # of the third digit
     return statement.led_by(f"{sign * math.ceil(round(sign * value / unit, 7)) * unit:.3g}")

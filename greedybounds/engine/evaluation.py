@@ -10,7 +10,12 @@ from greedybounds.bounds.bandit.measures import STOPPED_LEARNING, has_stopped_le
 from greedybounds.bounds.language.claim import VALUE, Claim, Details, GridPoint, details_of
 from greedybounds.bounds.statistics.band import TOLERANCE, Band
 from greedybounds.bounds.statistics.judge import CONFIDENCE, PASSES, SURE, gravest, judge
-from greedybounds.bounds.statistics.ratios import FALSE_REFUTATIONS, Statistic, judge_constant
+from greedybounds.bounds.statistics.ratios import (
+    FALSE_REFUTATIONS,
+    Statistic,
+    judge_constant,
+    missed_share,
+)
 from greedybounds.bounds.statistics.slopes import summarise
 from greedybounds.engine.cells import Cell
 from greedybounds.results.records import Point, Result
@@ -114,10 +119,7 @@ def judge_points(result: Result, details: Details, confidence: float) -> Blur:
         blur = _judge_constants(result, band, points, details.has_constant, blur)
     if result.verdict in PASSES and (runs := len(points[-(band.toward > 0)].values)) > 1:
         # A failure may show only near the limit, so only the runs there count.
-        percent = float(f"{100 * (1 - 0.05 ** (1 / runs)):.2g}")
-        result.reason += (
-            f" {runs} runs can miss a failure that occurs in under {percent:g}% of runs."
-        )
+        result.reason += f" {missed_share(runs)}"
     return blur
 
 

@@ -59,7 +59,7 @@ def users_modules() -> list[ModuleType]:
 
 def load_module(name: str) -> ModuleType:
     """Import FILE.py or package.module. Its folder, or the current one, goes on the path."""
-    path = Path(name).resolve() if name.endswith(".py") else None
+    path = Path(name).resolve() if name.lower().endswith(".py") else None
     if path is not None and not path.is_file():
         raise ValueError(f"there is no file {name}")
     folder = str(Path.cwd() if path is None else path.parent)

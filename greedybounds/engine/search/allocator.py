@@ -118,6 +118,8 @@ class Allocator:
         is_blatant = searches and self.search(lambda: self._refutes_at_once(lines))
         if not is_blatant:
             self._settle(lines)
+        elif len(lines) > 1:
+            self.notes.append("The search stopped early, so the other profiles may be too low.")
         self.measure((key for line in self.archive.lines for key in line.keys), is_blatant)
         for line in lines:
             self.judgements[line] = self._judge(line)

@@ -2,6 +2,7 @@
 
 That setting is the value's incumbent. In each generation, challengers are proposed for it, and
 successive halving (Jamieson and Talwalkar, 2016) on common random numbers picks the next incumbent.
+One more incumbent is free in every variable, as the worst case may lie between those values.
 """
 
 import math
@@ -20,16 +21,19 @@ from greedybounds.bounds.theorems.theorem import Theorem
 from greedybounds.core.arrays import Array, generator
 from greedybounds.engine.search.proposer import Proposer
 from greedybounds.engine.search.runs import MOST_COST, Runs
-from greedybounds.engine.search.space import Settings, with_value
+from greedybounds.engine.search.space import Settings
 
 _VALUES, _FEW_VALUES = 7, 5  # in a profile; the fewer under an effort of 0.5. Baselines match them
 _FIRST_CHALLENGERS = 6  # for each incumbent, drawn at random
 _CARRIED = 2  # later challengers that come from the other incumbents
 _SECOND_CHANCES = 1  # for those, as a first rung can lose the worst setting by bad luck
 _MUTATIONS = (2, 3)  # and those that do not: the fewer under an effort of 0.5
+# The free incumbent gets so many times as many if one setting can refute the bound, or if a setting
+# costs a single run. With C, it only sharpens that constant.
+_IF_WORTH_MORE = 8
 _DIP = 0.15  # in the log ratio. An incumbent so far under the worst tries it in every way
-_RESTARTS = 0.2  # the share of those that is drawn afresh, and not mutated
-_PROPOSALS = 20  # a small domain may have no more new ones
+_RESTARTS = 0.2, 0.5  # the share that is drawn afresh and not mutated; more for the free one
+_PROPOSALS = 6  # for each that is wanted; a small domain may have no more new ones
 HALVING, RUNGS = 3, 3  # a third go on to each rung, with three times the runs
 _FIRST_RUNG = (2, 12)  # its fewest and most runs: the more, the noisier the measure
 _RESAMPLES = 48  # for the standard error of a difference, to about 10%
@@ -80,6 +84,7 @@ class Archive:
         self.settings = Settings(self.domain, resolution * _ABOVE_RESOLUTION)
         self.rng, self.generation = generator(runs.sweep.seed, _SEARCH_STREAM), 0
         self.lines: list[Line] = []
+        self.free = Line(len(self.domain.names), None, [], 1)  # among them, if anything can vary
         self.mutations = _MUTATIONS[self.effort >= 0.5]
         self._tried: Counter[tuple[int, Key]] = Counter()
         self.stored: list[Key] = []  # settings whose instances every climb starts from
@@ -94,9 +99,9 @@ class Archive:
             line = Line(axis, self.settings.ranges.get(axis), keys, stated)
             line.must_go_further = self.domain.names[axis] in self.runs.further
             self.lines.append(line)
-        if self.climbs and not self.lines:  # the instance is all that varies
-            axis = len(self.domain.names)
-            self.lines.append(Line(axis, None, known.get(axis) or self.domain.examples[:1], 1))
+        if self.climbs or self.settings.ranges:
+            self.free.keys = known.get(self.free.axis) or self.incumbents()[:1]
+            self.lines.append(self.free)
 
     def incumbents(self) -> list[Key]:
         """Return those in the stated ranges, the worst first."""
@@ -107,8 +112,9 @@ class Archive:
         """Return the slots that may have missed the worst case, and those that hold it."""
         worst = self.incumbents()[0]
         least = self.score(worst) - _DIP
-        tops = [(line, at) for line, at in slots if line.keys[at] == worst]
-        return [(line, at) for line, at in slots if self.score(line.keys[at]) < least] + tops
+        dips = [(line, at) for line, at in slots if self.score(line.keys[at]) < least]
+        tops = [(line, at) for line, at in slots if line.keys[at] == worst or line is self.free]
+        return list(dict.fromkeys(dips + tops))
 
     def score(self, key: Key) -> float:
         """Discount a log ratio by its standard error, so that luck on few runs counts for less."""
@@ -221,7 +227,7 @@ class Archive:
     def _challengers(self, slot: Slot, ranked: list[Key], depth: int) -> list[Key]:
         line, place = slot
         settings = self.settings if place < line.stated else line.beyond.get(place)
-        if settings is None or len(settings.spaces) < 2:
+        if settings is None or not settings.spaces.keys() - {line.axis}:
             return []
         axis, own, found = line.axis, line.keys[place], dict[Key, None]()
 
@@ -234,23 +240,30 @@ class Archive:
                 if len(found) >= most:
                     return
 
-        def varied() -> Key:
-            if self.generation > 1 and (place >= line.stated or self.rng.random() > _RESTARTS):
-                return settings.mutate(own, self.rng, keep=axis)
-            return with_value(settings.sample(own, self.rng), axis, own[axis])
+        def admit_varied(start: Key, count: int) -> None:
+            admit((varied(start) for _ in range(_PROPOSALS * count)), len(found) + count)
 
-        # A value that was searched too little looks like a dip, so it tries the others' worst.
+        def varied(start: Key) -> Key:
+            if self.generation > 1 and (place >= line.stated or self.rng.random() > restarts):
+                return settings.mutate(start, self.rng, keep=axis)
+            return settings.sample(start, self.rng, keep=axis)
+
         top = line.keys[place - 1] if place >= line.stated else ranked[0]
-        if self.generation == 1:
-            admit((varied() for _ in range(_PROPOSALS)), _FIRST_CHALLENGERS)
-        elif self.score(own) < self.score(top) - _DIP:
-            admit(settings.moved(top, axis, own[axis]), len(settings.spaces) + 1)
-        if self.generation > 1:
-            mutations = 1 if self._is_costly(own) else self.mutations
-            admit(
-                self._carried(slot, settings, top), len(found) + _CARRIED, depth + _SECOND_CHANCES
-            )
-            admit((varied() for _ in range(_PROPOSALS)), len(found) + mutations)
+        restarts = _RESTARTS[line is self.free]
+        if line is self.free:
+            found |= dict.fromkeys({top} - {own})
+            is_cheap = self.runs.is_noise_free and not self.climbs
+            is_worth_more = is_cheap or not self.domain.statement.has_constant
+            admit_varied(top, self.mutations * (_IF_WORTH_MORE if is_worth_more else 1))
+        elif self.generation == 1:
+            admit_varied(own, _FIRST_CHALLENGERS)
+        else:
+            # A value that was searched too little looks like a dip, so it tries the others' worst.
+            if self.score(own) < self.score(top) - _DIP:
+                admit(settings.moved(top, axis, own[axis]), len(settings.spaces) + 1)
+            carried = self._carried(slot, settings, top)
+            admit(carried, len(found) + _CARRIED, depth + _SECOND_CHANCES)
+            admit_varied(own, 1 if self._is_costly(own) else self.mutations)
         self._tried.update((axis, key) for key in found)
         return list(found)
 

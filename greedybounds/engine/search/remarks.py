@@ -7,11 +7,12 @@ from greedybounds.bounds.bandit.measures import UNCONVERGED, has_stopped_learnin
 from greedybounds.bounds.language.domain import Domain
 from greedybounds.bounds.language.sides import MOST_POSITIONS, POSITION
 from greedybounds.bounds.language.trial import POSITIONS
+from greedybounds.bounds.statistics.ratios import missed_share
 from greedybounds.bounds.theorems.slices import TIME
 from greedybounds.bounds.theorems.theorem import Theorem, compares_means
 from greedybounds.engine.search.allocator import Allocator
 from greedybounds.engine.search.runs import FINAL, Runs
-from greedybounds.results.theorems import TheoremResult
+from greedybounds.results.theorems import Measured, TheoremResult
 
 _MOST_STEPS = 60  # of the search's progress that are stored
 _AT_A_POLE = 1e-3  # the least share of a value that is put down to rounding there
@@ -80,6 +81,16 @@ def rare_failures(theorem: Theorem, domain: Domain) -> list[Doubt]:
         f"{math.ceil(times):,} times the runs. Or narrow the ranges."
     )
     return [Doubt(text, blocks_a_pass=True)]
+
+
+def what_could_be_missed(theorem: Theorem, runs: Runs, worst: Measured) -> list[Doubt]:
+    """One setting can refute a stated constant, and one run a bound on every run."""
+    said, tried = [], sum(runs.pooled(key).size > 0 for key in runs.cells)
+    if not (runs.domain.statement.has_constant or runs.domain.forall) and tried > 1:
+        said.append(f"{tried:,} settings were tried, and a narrow peak may lie between them.")
+    if theorem.every_run and worst.streams:
+        said.append(missed_share(sum(worst.streams.values())))
+    return [Doubt(text, blocks_a_pass=False) for text in said]
 
 
 def notes(runs: Runs, least_bound: float) -> list[str]:

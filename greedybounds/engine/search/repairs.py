@@ -4,7 +4,6 @@ The weakest statement that passes would select for the judge's blind spots. So a
 named from the worst cases, and only then checked, on fresh runs and further out.
 """
 
-import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -24,7 +23,6 @@ from greedybounds.core.arrays import Array
 from greedybounds.engine.search.allocator import MAY_COST_2_TO_THE_N
 from greedybounds.engine.search.archive import Archive
 from greedybounds.engine.search.runs import FINAL, CutShort, OverBudget, Runs
-from greedybounds.engine.search.side import stored_key
 from greedybounds.engine.search.theorems import check_theorem, described
 from greedybounds.results.theorems import Measured, Relaxed, Repair, TheoremResult
 
@@ -35,7 +33,7 @@ _SCALES, _FEW_RUNS = (0.25, 0.5), 3000
 _CLIMBS = 60  # about so many, for the instances of forall, share a check's runs
 _ROUNDS = 3  # a repair that is itself violated adds its worst cases to those that name the next
 _TO_CHOOSE, _TO_MEASURE = 12, 48  # runs, to find the worst of a few settings and then its ratio
-_WORST_POINTS = 3
+_WORST_SETTINGS = 4
 # A least constant gets up to so many times those runs, within one such part of the budget.
 _MOST_TIMES, _SHARE_TO_MEASURE = 8, 16
 
@@ -75,13 +73,16 @@ class _FreshRuns(Runs):
 
 
 class Repairer:
-    """``runs`` are those of the theorem's own check. ``domain_of`` reads a changed theorem."""
+    """``archives`` are those of the theorem's own check. ``domain_of`` reads a changed theorem."""
 
     def __init__(
-        self, runs: Sequence[Runs], domain_of: Callable[[Theorem], Domain], scale: float
+        self, archives: Sequence[Archive], domain_of: Callable[[Theorem], Domain], scale: float
     ) -> None:
-        self.first, self.domain_of, self.scale = runs[0], domain_of, scale
-        self.sweep, self.domain, self.budget = runs[0].sweep, runs[0].domain, _BUDGET * _used(runs)
+        self.first, self.domain_of, self.scale = archives[0].runs, domain_of, scale
+        self.sweep, self.domain = self.first.sweep, self.first.domain
+        self.budget = _BUDGET * _used([archive.runs for archive in archives])
+        # A counterexample is shrunk, so a constant is taken from the worst that each check found.
+        self.worst = [archives[0].incumbents()[:_WORST_SETTINGS]]
         self.made: list[Runs] = []
         self.failures: list[str] = []
 
@@ -95,6 +96,8 @@ class Repairer:
         try:
             if result.at_counterexample and result.at_counterexample.ratio is None:
                 raise ValueError("no constant or formula bounds a ratio that is infinite")
+            if theorem.every_run and not self.first.is_noise_free:
+                raise ValueError("no sample bounds the worst of all runs, so give a probability")
             for repair in repairs(replace(theorem, steps=()), result):
                 result.repairs.append(repair)
         except (CutShort, KeyboardInterrupt) as stop:
@@ -120,39 +123,38 @@ class Repairer:
             if found.verdict != "violated" or condition or not domain.has_plain_bound:
                 break
             refuted.append(found)
-        if condition:
-            added = condition.texts[0]
-            changed = _given(theorem, added)
-            found = self._checked(changed, 1, [condition.growing], added=added)
-            if found.verdict in PASSES:
-                relaxed = self._relaxed(theorem, condition.texts, [found, result])
-                yield _repair(found, given=[added], relaxed=list(relaxed))
+        if len(refuted) == 1 and not statement:
+            self.failures.append("No simple formula fits the worst cases.")
+        with suppress(ValueError):  # the condition may leave no setting
+            if condition:
+                yield from self._under(theorem, condition)
 
-    def _relaxed(
-        self, theorem: Theorem, conditions: Sequence[str], results: Sequence[TheoremResult]
-    ) -> Iterator[Relaxed]:
-        points = [point for each in results for point in _worst_points(each)]
+    def _under(self, theorem: Theorem, condition: proposals.Condition) -> Iterator[Repair]:
+        added = condition.texts[0]
+        found = self._checked(_given(theorem, added), 1, [condition.growing], added=added)
+        if found.verdict in PASSES:
+            relaxed = self._relaxed(theorem, condition.texts)
+            yield _repair(found, given=[added], relaxed=list(relaxed))
+
+    def _relaxed(self, theorem: Theorem, conditions: Sequence[str]) -> Iterator[Relaxed]:
         for text in conditions:
             with suppress(ValueError, CutShort):  # it may leave no setting, or the budget may end
-                worst = self._worst_near(_given(theorem, text), points)
+                worst = self._worst_near(_given(theorem, text), self.worst[-1] + self.worst[0])
                 constant, interval = conclusions.constant_at(worst, self.domain.statement.sides[0])
                 yield Relaxed(given=text, constant=constant, interval=interval)
 
-    def _worst_near(self, theorem: Theorem, points: Sequence[Measured], times: int = 1) -> Measured:
+    def _worst_near(self, theorem: Theorem, keys: Sequence[Key], times: int = 1) -> Measured:
         """Measure the worst of the allowed settings nearest to these. It is not a full search."""
         domain = self.domain_of(theorem)
         trial, sign = Trial(domain, compares_means(theorem)), SIGNS[domain.statement.sides[0]]
         runs = self._fresh(1)(self.sweep, domain, trial, sign, {})
         archive = Archive(theorem, runs)
-        keys = [stored_key(domain, point) for point in points]
         near = (archive.settings.repaired(key, axis) for key in keys for axis in range(len(key)))
         allowed = list(dict.fromkeys(key for key in near if key is not None)) or keys
         runs.values("search 1", dict.fromkeys(allowed, _TO_CHOOSE * times))
         key = max(allowed, key=archive.score)
         values = runs.values(FINAL, {key: _TO_MEASURE * times})[key]
         ratio = archive.statistic.ratio(values, domain.bound(key))
-        if theorem.every_run:
-            ratio = ratio._replace(log=archive.statistic.limits(values, domain.bound(key), 1).log)
         return conclusions.measured(domain.setting(key), ratio)
 
     def _of_a_constant(self, theorem: Theorem, result: TheoremResult) -> Iterator[Repair]:
@@ -174,8 +176,8 @@ class Repairer:
         latest, times = result, int(self.budget[0]) // (_SHARE_TO_MEASURE * _TO_MEASURE)
         for number in range(1, _ROUNDS + 1):
             so_far = _widened(theorem, self.domain, 2 ** (number - 1))
-            worst = self._worst_near(so_far, _worst_points(latest), min(times, _MOST_TIMES) or 1)
-            least = proposals.least_constant(statement, worst)
+            worst = self._worst_near(so_far, self.worst[-1], min(times, _MOST_TIMES) or 1)
+            least = proposals.least_constant(self.domain, worst)
             changed = _widened(replace(theorem, statement=least), self.domain, 2**number)
             latest = self._checked(changed, 1, [], known=latest if self.domain.forall else None)
             if latest.verdict in PASSES:
@@ -194,8 +196,9 @@ class Repairer:
         """A pass must leave the ranges of ``further``, or reach as far as ``known`` did."""
         domain, left = self.domain_of(theorem), share * (self.budget - _used(self.made))[0]
         found, scale = described(theorem, domain), self.scale * _SCALES[int(left >= _FEW_RUNS)]
-        fresh = self._fresh(share, further)
-        check_theorem(self.sweep, theorem, domain, found, scale=scale, known=known, new_runs=fresh)
+        check = partial(check_theorem, self.sweep, theorem, domain, found)
+        archive, *_ = check(scale=scale, known=known, new_runs=self._fresh(share, further))
+        self.worst.append(archive.incumbents()[:_WORST_SETTINGS])
         outcome: str = found.verdict if found.worst else "not settled within the budget"
         outcome = f"not testable: {found.reason}" if found.verdict == "error" else outcome
         if found.verdict in PASSES and not all(_goes_further(found, known, n) for n in further):
@@ -204,13 +207,6 @@ class Repairer:
             tried = f"The condition {added}" if added else found.reading
             self.failures.append(f"{tried} was tried, and is {outcome}.")
         return found
-
-
-def _worst_points(result: TheoremResult) -> list[Measured]:
-    """A counterexample is shrunk, so the highest ratio may lie elsewhere on the profiles."""
-    points = [q for profile in result.profiles for q in profile.points if q.ratio and not q.beyond]
-    points.sort(key=lambda point: point.stderr - math.log(point.ratio or 1))
-    return [*filter(None, [result.worst]), *points[:_WORST_POINTS]]
 
 
 def _goes_further(found: TheoremResult, known: TheoremResult | None, name: str) -> bool:

@@ -60,9 +60,10 @@ class Side:
             if each.side == self.sense:
                 keys = [stored_key(self.domain, point, each.points) for point in each.points]
                 lines[names.index(each.variable)] = keys
-        if known and known.worst and self.domain.forall:
-            self.archive.stored = [stored_key(self.domain, known.worst)]
-            lines[len(names)] = [*self.archive.stored]
+        if known and known.worst:
+            stored = stored_key(self.domain, known.worst)
+            self.archive.stored = [stored]
+            lines[len(names)] = [stored] if self.domain.in_range(stored) else []
         self.archive.start(lines)
 
     def _infinite(self, worst: Measured) -> Measured | None:
@@ -162,7 +163,7 @@ class Side:
         return Found(verdict, worst, counterexample, profiles)
 
     def _lines(self) -> list[Line]:
-        return [line for line in self.archive.lines if line.axis < len(self.domain.names)]
+        return [line for line in self.archive.lines if line is not self.archive.free]
 
     def so_far(self) -> Found | None:
         """Describe the worst settings on the runs that there are, which may be the search's."""

@@ -51,11 +51,10 @@ class Settings:
                 raise
             return False  # a theorem promises nothing beyond its ranges
 
-    def sample(self, key: Key, rng: np.random.Generator) -> Key:
-        """Draw the variables anew, and keep any instance."""
-        axes = range(len(self.domain.names))
-        drawn = (self.spaces[axis].sample(rng) if axis in self.spaces else 0 for axis in axes)
-        return (*drawn, *key[len(axes) :])
+    def sample(self, key: Key, rng: np.random.Generator, keep: int) -> Key:
+        """Draw the variables anew, other than ``keep``. Any instance stays."""
+        drawn = {axis: space.sample(rng) for axis, space in self.spaces.items()}
+        return tuple(own if axis == keep else drawn.get(axis, own) for axis, own in enumerate(key))
 
     def mutate(self, key: Key, rng: np.random.Generator, keep: int) -> Key:
         """Change one variable, other than ``keep``."""

@@ -14,6 +14,7 @@ from greedybounds.bounds.statistics.judge import PASSES
 from greedybounds.bounds.theorems.theorem import Theorem, compares_means
 from greedybounds.engine.cells import Cell
 from greedybounds.engine.search import remarks
+from greedybounds.engine.search.archive import Archive
 from greedybounds.engine.search.ends import ends_left_open
 from greedybounds.engine.search.forecast import Forecast
 from greedybounds.engine.search.runs import CutShort, OverBudget, Runs, SettingFailed
@@ -48,10 +49,10 @@ def check_theorem(
     scale: float = 1,
     known: TheoremResult | None = None,
     new_runs: Callable[..., Runs] = Runs,
-) -> list[Runs]:
-    """Fill in ``result``. With ``known``, start from its worst settings. Return the runs."""
+) -> list[Archive]:
+    """Fill in ``result``. With ``known``, start from its worst settings."""
     trial, counted = Trial(domain, compares_means(theorem)), dict[Cell, int]()
-    checked, made = [(domain, result, known)], list[Runs]()
+    checked, made = [(domain, result, known)], list[Archive]()
     for number in range(1, len(domain.proof)):
         step = described(theorem, domain.of_step(number), result.policy)
         step.id, step.statement = f"{theorem.id}/step-{number}", theorem.steps[number - 1]
@@ -63,7 +64,7 @@ def check_theorem(
         earlier = sum(counted.values())
         runs = {s: new_runs(sweep, own, trial, SIGNS[s], counted) for s in own.statement.sides}
         sides = [Side(theorem, runs[s], s, scale) for s in runs]
-        made += runs.values()
+        made += [side.archive for side in sides]
         if before is None and new_runs is Runs and sweep.tell:
             sweep.watch = Forecast(sweep, found.id, sides[0].runs, theorem.effort * scale)
         try:
@@ -103,6 +104,7 @@ def _check_statement(
     doubts = ends_left_open(theorem, domain, found) + remarks.rare_failures(theorem, domain)
     for side in sides if domain.forall else ():
         doubts += remarks.on_instances(result, side.allocator)
+    doubts += remarks.what_could_be_missed(theorem, runs, found[0].worst)
     if not theorem.forall:  # which cannot be combined with "any"
         untried = domain.measure.untried(Values(domain, domain.examples[0]))
         doubts += [conclusions.Doubt(text, blocks_a_pass=False) for text in untried]

@@ -166,3 +166,22 @@ def test_fit_sees_past_lower_order_terms_and_calls_flat_data_constant():
     table = pd.DataFrame({"n": n, "d": d, "error": error, "flat": rng.lognormal(0, 0.2, n.size)})
     fits = [gb.fit(table, x=["n", "d"], y=name)[0] for name in ("error", "flat")]
     assert [fit.candidates[0].formula for fit in fits] == ["sqrt(d) / sqrt(n)", "constant"]
+
+
+def test_a_least_constant_covers_the_worst_instance_and_not_only_the_shrunk_one():
+    hilbert = 1 / (1 + np.add.outer(np.arange(30), np.arange(30)))
+    fields = {"measure": lambda x: x @ hilbert @ x, "forall": {"x": gb.Sphere(30)}}
+    [result] = gb.check(
+        gb.Theorem(id="t", statement="y <= 1", **fields), jobs=1, repair=True
+    ).theorems
+    constant = float(result.repairs[0].statement.removeprefix("y <= "))
+    assert 1 <= constant / np.linalg.eigvalsh(hilbert)[-1] < 1.05
+
+
+def test_no_constant_is_offered_for_the_worst_of_all_random_runs():
+    fields = {"measure": lambda rng: abs(rng.standard_normal()), "every_run": True}
+    [result] = gb.check(
+        gb.Theorem(id="t", statement="y <= 1", **fields), jobs=1, repair=True
+    ).theorems
+    assert (result.verdict, result.repairs) == ("violated", [])
+    assert "give a probability" in result.repair_note

@@ -220,3 +220,32 @@ def test_infinity_may_be_a_choice():
     assert check("y <= n^(1 / q)", length, over).verdict == "tight"
     assert check("y <= n^(1 / q) / 2 + 1", length, over).verdict == "violated"
     assert check("y >= sqrt(n)", length, over).counterexample["q"] == "inf"
+
+
+@pytest.mark.parametrize(
+    ("statement", "measure", "names"),
+    [
+        ("y <= 0.23", lambda p: p * (1 - p), "p"),
+        ("y <= 0.23", lambda p, rng: rng.binomial(1, p, 100).var(ddof=1), "p"),
+        ("y <= 0.058", lambda p, q: p * (1 - p) * q * (1 - q), "pq"),
+    ],
+    ids=["exact", "noisy", "two variables"],
+)
+def test_a_peak_between_the_values_of_a_profile_is_found(statement, measure, names):
+    over = dict.fromkeys(names, (0.001, 0.999))
+    theorem = gb.Theorem(id="t", statement=statement, measure=measure, over=over)
+    assert gb.check(theorem, jobs=1).theorems[0].verdict == "violated"
+
+
+def test_the_constant_is_taken_from_between_the_values_of_a_profile():
+    over = {"x": (0.01, 1000.0)}
+    theorem = gb.Theorem(id="t", statement="y <= C", measure=lambda x: x * np.exp(-x), over=over)
+    assert gb.check(theorem, jobs=1).theorems[0].constant == pytest.approx(1 / np.e, rel=0.01)
+
+
+def test_a_pass_on_every_run_says_what_it_can_miss():
+    fields = {"over": {"n": (2, 64)}, "every_run": True, "effort": 0.1}
+    theorem = gb.Theorem(id="t", statement="y <= 1", measure=lambda n, rng: rng.random(), **fields)
+    [result] = gb.check(theorem, jobs=1).theorems
+    assert "settings were tried" in result.reason
+    assert "can miss a failure that occurs in under" in result.reason
