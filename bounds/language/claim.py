@@ -132,7 +132,11 @@ class Claim(Band):
     def _points(self) -> list[GridPoint]:
         points = []
         for x, runs in zip(self.grid, self._runs(), strict=False):
-            predicted = None if self.rate is None else float(self.rate(x))
+            try:
+                predicted = None if self.rate is None else float(self.rate(x))
+            except (Exception, SystemExit) as error:
+                error.add_note(f"rate({x})")
+                raise
             if predicted is not None and not 0 < predicted < np.inf:
                 raise ValueError(f"rate({x}) must be a finite number above 0, got {predicted}")
             points.append(GridPoint(x, float(x), 0.0, float(self.log_factor(x)), predicted, runs))

@@ -36,7 +36,8 @@ class Function:
         try:
             return self.function(**{name: values[name] for name in self.names})
         except SystemExit as stop:  # it would end the whole check, perhaps with status 0
-            raise ValueError(f"{self.text} called exit({stop.code!r})") from stop
+            error = ValueError(f"{self.text} called exit({stop.code!r})")
+            raise error.with_traceback(stop.__traceback__) from None
 
 
 def _copy(value: Any) -> Any:

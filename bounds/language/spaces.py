@@ -152,10 +152,10 @@ def _variable(name: str, given: Any, limit: str | None) -> Range | Choices:
     names = [plain(option) for option in given]
     if not names:
         raise ValueError(f"the domain is empty: {name} has no choices")
-    if len(names) > MOST_CHOICES or len(set(names)) < len(names):
-        raise ValueError(
-            f"{name} may have up to {MOST_CHOICES} choices, each with a name of its own"
-        )
+    if len(names) > MOST_CHOICES:
+        raise ValueError(f"{name} may have up to {MOST_CHOICES} choices")
+    if repeated := [each for each in names if names.count(each) > 1]:
+        raise ValueError(f"each choice needs a name of its own, but {name} has {repeated[0]} twice")
     if len(names) >= 3 and all(is_number(option) and option > 0 for option in names):
         low, high = min(names), max(names)
         return Range(low, high, False, open_end(low, high, limit), tuple(sorted(names)))

@@ -4,7 +4,7 @@ import os
 import sys
 from collections import Counter
 from io import TextIOWrapper
-from typing import Any
+from typing import Any, NoReturn
 
 import typer
 from typer.core import TyperCommand
@@ -42,12 +42,25 @@ for command in (check, simulate, width, fit, compare, replay, falsify, export):
     app.command(cls=_Command)(command)
 
 
+def _raise_on_exit() -> None:
+    """A user's condition runs in this process, where os._exit(0) would look like a pass."""
+    process, leave = os.getpid(), os._exit
+
+    def raising(status: int) -> NoReturn:
+        if os.getpid() == process:
+            raise SystemExit(status)
+        leave(status)  # a fork ends this way
+
+    os._exit = raising
+
+
 def main() -> None:
     out = sys.stdout
     if isinstance(out, TextIOWrapper) and out is sys.__stdout__:
         # Only results may reach it: what a C library prints would spoil the JSON.
         sys.stdout = os.fdopen(os.dup(1), "w", buffering=1, encoding=out.encoding)
         os.dup2(2, 1)
+        _raise_on_exit()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # not every terminal can show Greek
@@ -59,3 +72,5 @@ def main() -> None:
             message = f"{error.filename}: {error.strerror}"
         print(f"Error: {message}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        sys.stdout = out  # what a user's code prints at exit is no result either

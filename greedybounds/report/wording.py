@@ -215,7 +215,9 @@ def repair_outcome(repair: Repair) -> str:
 
 
 def about_repairs(result: TheoremResult) -> str:
-    if result.verdict == "violated" and result.repair_runs is None and result.reproduction:
+    if result.verdict != "violated":
+        return ""
+    if result.repair_runs is None and result.reproduction and not result.repair_note:
         return "To seek a statement that survives, add --repair (in Python, repair=True)."
     return result.repair_note
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any, Literal
 
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from greedybounds.bounds.statistics.band import Band, Limit, Side
 from greedybounds.bounds.statistics.slopes import Interval
@@ -35,8 +35,8 @@ class ClaimedRate(Record):
     side: Side = "at-most"
     limit: Limit = "large"
     log_power: float = 0.0
-    ceiling: float | None = None
-    floor: float | None = None
+    ceiling: PositiveFloat | None = None
+    floor: PositiveFloat | None = None
 
     @property
     def band(self) -> Band | None:
@@ -98,7 +98,7 @@ class Candidate(Record):
 
 
 class FittedPoint(Record):
-    setting: dict[str, PositiveFloat]
+    setting: dict[str, PositiveFloat] = Field(min_length=1)
     estimate: float
     interval: Interval | None
     fitted: float

@@ -35,6 +35,12 @@ class Measured(Record):
     # The runs taken from each random stream. Its number is in hex, as JSON tools round long ones.
     streams: dict[str, int] = {}
 
+    @model_validator(mode="after")
+    def _has_whole_arrays(self) -> Self:
+        for rows in self.instance.values():
+            np.array(rows)  # refuses rows of different lengths
+        return self
+
 
 class Profile(Record):
     """The worst ratio found at each value of one variable."""
@@ -55,6 +61,10 @@ class Profile(Record):
         for value in (point.setting.get(self.variable) for point in self.points):
             if value is None or (self.limit != "none" and isinstance(value, str)):
                 raise ValueError(f"a point's setting has no usable {self.variable}")
+        if self.fitted and self.limit != "none":
+            values = [point.setting[self.variable] for point in self.points if point.ratio]
+            if not any(self.fitted[0] <= float(value) <= self.fitted[1] for value in values):
+                raise ValueError("no point lies where the slope was fitted")
         return self
 
 

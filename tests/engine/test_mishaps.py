@@ -82,6 +82,21 @@ def test_a_measure_that_kills_its_process_is_an_error_at_its_setting(cli, mishap
     assert int(re.search(rf"n=(\d+), run 0: its worker died.*{cause}", dead["reason"])[1]) > 40
 
 
+def test_an_exit_outside_the_workers_is_an_error_too(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        TWO.format(mishap="pass")
+        + "A = greedybounds.Theorem(id='a', measure=sound, given=lambda n: n <= 64 or os._exit(0),"
+        " statement='y <= C * n', over=dict(n=(2, 64)))\n"
+        "C = greedybounds.Claim(id='c', measure=sound, grid=[1, 2, 4], exponent=1, rate=os._exit)"
+    )
+    words = ["-m", "greedybounds", "check", "--claims", "mine.py", "--jobs", "1", "--json"]
+    done = subprocess.run([sys.executable, *words], cwd=tmp_path, capture_output=True)
+    report = json.loads(done.stdout)
+    assert [each["verdict"] for each in report["theorems"]] == ["tight", "tight"]
+    assert (done.returncode, report["claims"][0]["verdict"]) == (1, "error")
+    assert "rate(1), SystemExit" in report["claims"][0]["reason"]
+
+
 def test_the_time_estimate_survives_a_policy_that_kills_its_process(cli):
     Path("mine.py").write_text("import os\ndef make(problem, rng): os._exit(0)")
     status, _, err = cli("simulate", "--policy", "mine.py:make", "--runs", 1, "--jobs", 1)
@@ -120,7 +135,8 @@ def test_time_that_one_part_leaves_goes_to_one_that_was_cut_short():
 
 def test_what_a_c_library_prints_does_not_spoil_json(tmp_path):
     noise = "ctypes.CDLL(None).puts(b'noise')"
-    (tmp_path / "mine.py").write_text(TWO.format(mishap=noise) + noise)
+    at_exit = "\nimport atexit; atexit.register(print, 'bye')"
+    (tmp_path / "mine.py").write_text(TWO.format(mishap=noise) + noise + at_exit)
     words = ["-m", "greedybounds", "check", "a", "--claims", "mine.py", "--jobs", "1", "--json"]
     done = subprocess.run([sys.executable, *words], cwd=tmp_path, capture_output=True)
     assert json.loads(done.stdout)["theorems"][0]["verdict"] == "tight"

@@ -20,6 +20,8 @@ def saved(path, point=(), profile=(), format=3):
         {"profile": {"points": []}},
         {"point": {"setting": {}}},
         {"point": {"setting": {"n": "two"}}},
+        {"profile": {"slope": 0, "fitted": [0, 0]}},
+        {"point": {"instance": {"x": [[1, 2], []]}}},
         {"point": {"runs": 0}},
         {"point": {"ratio": -1}},
     ],

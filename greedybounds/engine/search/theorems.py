@@ -57,6 +57,7 @@ def check_theorem(
         step = described(theorem, domain.of_step(number), result.policy)
         step.id, step.statement = f"{theorem.id}/step-{number}", theorem.steps[number - 1]
         step.expected, step.title, step.finding = list(PASSES), "", ""  # type: ignore[arg-type]
+        step.repair_note = "For a repair, check this step as a theorem of its own."
         same = (old for old in (known.steps if known else ()) if old.states_the_same(step))
         checked.append((domain.of_step(number), step, next(same, None)))
         result.steps.append(step)
