@@ -22,7 +22,7 @@ from greedybounds.results.theorems import Measured, Profile, TheoremResult
 
 _FINAL_RUNS, _FINAL_STDERR = (32, 128), 0.02  # a constant gets the more, unless the fewer give this
 _KEPT_BY_SHRINKING = 0.8, 0.95  # of a counterexample's ratio; more if it gives the constant too
-_LOST_RIDGE = math.log(2)  # a peak so high, just where a range ends, is suspect
+_LOST_RIDGE = math.log(2)  # a peak so high, where a range ends or beyond, is suspect
 
 
 def stored_key(domain: Domain, point: Measured, others: Sequence[Measured] = ()) -> Key:
@@ -86,10 +86,14 @@ class Side:
         found = judge(len(x))
         if found.verdict not in PASSES or len(x) == line.stated:
             return found
-        first, end, last = (self.archive.score(line.keys[i]) for i in (0, line.stated - 1, -1))
-        has_a_peak = end - max(first, last) > _LOST_RIDGE
+        ratios = list(map(self.statistic.ratio, values, bounds))
+        peak = max(ratios[line.stated - 1 :])
+        rise, fall = peak.log - 2 * peak.stderr - ratios[0].log, peak.log - ratios[-1].log
+        has_a_peak = rise > _LOST_RIDGE and fall > _LOST_RIDGE
         if has_a_peak or (self.archive.climbs and judge(line.stated).verdict == "violated"):
-            reason = "The ratio rises on the range, and the search may have lost that rise past it."
+            reason = (
+                "The ratio rises, and then stops where the search may have lost the worst case."
+            )
             return replace(found, verdict="inconclusive", reason=reason)
         return found
 

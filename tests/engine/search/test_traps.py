@@ -249,3 +249,12 @@ def test_a_pass_on_every_run_says_what_it_can_miss():
     [result] = gb.check(theorem, jobs=1).theorems
     assert "settings were tried" in result.reason
     assert "can miss a failure that occurs in under" in result.reason
+
+
+def test_a_rise_that_is_lost_at_the_furthest_value_is_no_pass():
+    def lost(n, rng):
+        return (n if n <= 4096 else 1) * rng.uniform(1, 1.1)
+
+    theorem = gb.Theorem(id="t", statement="y <= C", measure=lost, over={"n": (4, 256)})
+    [result] = gb.check(theorem, jobs=1).theorems
+    assert result.verdict == "inconclusive"
