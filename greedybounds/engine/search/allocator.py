@@ -155,7 +155,7 @@ class Allocator:
             for line in changed:
                 self._drop_failures(line)
                 self.judgements[line] = self._judge(line)
-            if any(map(self.is_refuted, lines)):
+            if any(self.is_refuted(line) and not self._is_open(line) for line in lines):
                 return True
             changed = [line for line in lines if line not in finished and self._is_open(line)]
             # One refutation is enough, so the likeliest goes first.
@@ -163,7 +163,7 @@ class Allocator:
             if growing or is_blatant:
                 changed = sorted(growing, key=lambda line: -self.judgements[line].chance)[:1]
             if not changed:
-                return False
+                return any(map(self.is_refuted, lines))
             rounds.update(changed)
             slots = {line: self._spend(line) for line in changed}
             finished |= {line for line, found in slots.items() if found is None}
@@ -186,8 +186,10 @@ class Allocator:
     def _is_open(self, line: Line) -> bool:
         judgement = self.judgements[line]
         share = (self._measured[line] + self._searched[line]) / (_BUDGET * self.effort)
+        if judgement.verdict == "violated":  # on few runs, a plateau can look like a slow rise
+            return not self.is_refuted(line) or (judgement.chance < 1 - SURE and share < 1)
         if judgement.verdict not in PASSES:
-            return judgement.verdict == "violated" or share * min(self.effort, 1) < _WHEN_OPEN
+            return share * min(self.effort, 1) < _WHEN_OPEN
         is_unsure = judgement.chance > SURE * (PASS_UNDER / SURE) ** min(share, 1)
         is_unsure |= judgement.chance > WORTH_NAMING and self.archive.next_beyond(line) is not None
         is_vague = (judgement.may_be_tight or not judgement.is_firm) and share < _FOR_TIGHTNESS

@@ -258,3 +258,9 @@ def test_a_rise_that_is_lost_at_the_furthest_value_is_no_pass():
     theorem = gb.Theorem(id="t", statement="y <= C", measure=lost, over={"n": (4, 256)})
     [result] = gb.check(theorem, jobs=1).theorems
     assert result.verdict == "inconclusive"
+
+
+def test_a_plateau_is_not_refuted_on_a_few_runs():
+    plateau = noisy(lambda T: math.sqrt(min(T, 400)), 0.3)
+    verdicts = {check("y <= C", plateau, {"T": (4, 256)}, seed).verdict for seed in range(30)}
+    assert verdicts <= set(PASSES)
