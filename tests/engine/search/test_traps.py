@@ -261,6 +261,7 @@ def test_a_rise_that_is_lost_at_the_furthest_value_is_no_pass():
 
 
 def test_a_plateau_is_not_refuted_on_a_few_runs():
-    plateau = noisy(lambda T: math.sqrt(min(T, 400)), 0.3)
+    plateau = noisy(lambda T: math.sqrt(min(T, 400)), 0.6)
     verdicts = {check("y <= C", plateau, {"T": (4, 256)}, seed).verdict for seed in range(30)}
-    assert verdicts <= set(PASSES)
+    assert "violated" not in verdicts
+    assert "tight" in verdicts
