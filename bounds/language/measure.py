@@ -105,6 +105,8 @@ class Measure:
 class FunctionMeasure(Measure):
     """A user's function of the variables, and of ``rng`` if it is random."""
 
+    reserved: Collection[str] = ()  # names that the statement reads as constants, or as a position
+
     def __init__(
         self,
         function: Callable[..., Any],
@@ -125,6 +127,11 @@ class FunctionMeasure(Measure):
         measured = self.function(own | {"rng": rng})
         if not isinstance(measured, Mapping):
             measured = {next(iter(self.quantities)): measured}
+        if clashes := [name for name in self.reserved if name in measured]:
+            raise ValueError(
+                f"the measure returns {min(clashes)}, which a statement reads as a constant or a "
+                "position; give it another name"
+            )
         for name in (name for name in self.quantities if name not in measured):
             if name == next(iter(self.quantities)):
                 raise unknown_name("quantity", name, map(str, measured))

@@ -12,6 +12,7 @@ from greedybounds.bounds.language.formula import Formula, names_in, reading
 from greedybounds.bounds.language.grammar import (
     ORDER,
     UNKNOWN_CONSTANT,
+    Named,
     Reader,
     binary,
     call,
@@ -64,6 +65,10 @@ class Statement:
             self.up_to_logs = constants.hide_logs or text.strip().endswith(_UP_TO_LOGS)
             if self.up_to_logs and not self.has_constant:
                 raise ValueError("a bound up to log factors needs C")
+        nodes = [*ast.walk(self.left.tree), *ast.walk(tree)]
+        numbers = [node.value for node in nodes if isinstance(node, ast.Constant)]
+        named = {repr(number) for number in numbers if isinstance(number, Named)}
+        self.constants = (constants.names | named) - {CONSTANT}  # such as c, e and pi
         self.quantity, self.sides = self.left.text, _SIDES[self.relation]
 
     def __str__(self) -> str:

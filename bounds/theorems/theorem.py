@@ -22,7 +22,7 @@ from greedybounds.bounds.language.grammar import unknown_name
 from greedybounds.bounds.language.instances import Box, read_spaces
 from greedybounds.bounds.language.measure import Function, FunctionMeasure, Measure
 from greedybounds.bounds.language.probability import Probability
-from greedybounds.bounds.language.sides import Sides
+from greedybounds.bounds.language.sides import POSITION, Sides
 from greedybounds.bounds.language.spaces import Choices, Range, plain, read_variables
 from greedybounds.bounds.language.statement import Statement
 from greedybounds.bounds.language.trial import require_names
@@ -294,6 +294,9 @@ def domain_of(
         domain = Domain(
             statement, variables, *rules, measure, measure.spaces, theorem.letters, steps
         )
+    if isinstance(own := getattr(measure, "own", measure), FunctionMeasure):
+        reserved = {name for sides in domain.proof for name in sides.statement.constants}
+        own.reserved = reserved | {POSITION for sides in domain.proof if sides.has_position}
     read = domain.read
     if theorem.probability is not None:
         formula = Formula(str(theorem.probability), known, theorem.letters)

@@ -161,11 +161,13 @@ def conclude(
     if len(sides) == 2 and result.has_constant and result.verdict in PASSES:
         result.verdict = "tight"  # the ratio neither grows nor falls
     _explain(result, statement, [side.worst for side in sides])
-    has_a_zero = any(side.worst.instance and side.worst.ratio is None for side in sides)
-    if result.verdict == "inconclusive" and has_a_zero:
-        result.reason += " An instance measures 0 or less, which may be noise or rounding error."
+    zero = next((side.worst for side in sides if side.worst.ratio is None), None)
+    if result.verdict == "inconclusive" and zero:
+        what = "An instance" if zero.instance else "A setting"
+        result.reason += f" {what} measures 0 or less, which may be noise or rounding error."
     if result.verdict not in PASSES:
         return
+    doubts = list(dict.fromkeys(doubts))  # both sides of a statement may raise the same one
     if blocking := [doubt.text for doubt in doubts if doubt.blocks_a_pass]:
         result.verdict, result.suggestion = "inconclusive", ""
         result.reason = " ".join(["Not settled.", *blocking])

@@ -38,6 +38,7 @@ _MOST_DEPTH, _ROUNDS_A_DEPTH = 3, 4  # a search gets deeper after so many rounds
 _MOST_RUNS, _FINALISTS = 8192, 3
 CHANCE_A_LOOK = 1e-5  # of a false refutation. A check takes some 100 looks at its settings
 _RUNS_FOR_A_MEAN = 512  # on fewer, rare values that were not drawn may pull a mean back
+_UNSEEN_SIZE = 4  # such a value is taken to lie so many times as far out as the largest one drawn
 
 
 def worth_doubling(blur: Array, runs: Array, cost: Array) -> list[int]:
@@ -248,9 +249,14 @@ class Allocator:
     def limits(self, key: Key, chance: float = CHANCE_A_LOOK) -> Limits:
         # Any run that breaks a bound on every run is proof enough, the search's too.
         values = self.runs.pooled(key) if self.statistic.every_run else self.fresh[key]
-        bound = self.runs.domain.bound(key)
-        bound += self.statistic.sign * self.runs.rounding(key)
-        return self.statistic.limits(values, bound, chance, exact=self.runs.is_exact(key))
+        statistic, is_exact = self.statistic, self.runs.is_exact(key)
+        bound = self.runs.domain.bound(key) + statistic.sign * self.runs.rounding(key)
+        found = statistic.limits(values, bound, chance, exact=is_exact)
+        if statistic.sign > 0 or not statistic.is_mean or is_exact:
+            return found
+        # A skewed mean is too low until its rare values are drawn. Allow for those missed.
+        unseen = -math.log(chance) / values.size * _UNSEEN_SIZE * (values.max() - values.mean())
+        return found._replace(low=statistic.limits(values, bound - unseen, chance).low)
 
     def settle_constant(self, *, searches: bool) -> list[Key]:
         """Return the settings that were judged, the worst first."""
@@ -302,11 +308,11 @@ class Allocator:
             self.measure(())
 
     def _is_broken(self, key: Key, limits: Limits) -> bool:
-        """Values too rare to have been drawn lower a mean by their share at most, or raise it."""
+        """Unless they are negative, values too rare to be drawn lower a mean by their share."""
         count = self.counts[key]
         if not self.statistic.is_mean or self.runs.is_exact(key) or count >= _RUNS_FOR_A_MEAN:
             return limits.low > 0
-        return (
-            self.statistic.sign > 0
-            and -math.expm1(-max(limits.low, 0)) > -math.log(CHANCE_A_LOOK) / count
-        )
+        may_be_negative = any(values.min() < 0 for values in self.runs.used.values())
+        if self.statistic.sign < 0 or may_be_negative:
+            return False
+        return -math.expm1(-max(limits.low, 0)) > -math.log(CHANCE_A_LOOK) / count

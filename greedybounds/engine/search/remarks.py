@@ -2,19 +2,21 @@
 
 import math
 
-from greedybounds.analysis.conclusions import Doubt
+from greedybounds.analysis.conclusions import Doubt, Found
 from greedybounds.bounds.bandit.measures import UNCONVERGED, has_stopped_learning
 from greedybounds.bounds.language.domain import Domain
 from greedybounds.bounds.language.sides import MOST_POSITIONS, POSITION
+from greedybounds.bounds.language.spaces import Choices
 from greedybounds.bounds.language.trial import POSITIONS
 from greedybounds.bounds.statistics.ratios import missed_share
 from greedybounds.bounds.theorems.slices import TIME
 from greedybounds.bounds.theorems.theorem import Theorem, compares_means
 from greedybounds.engine.search.allocator import Allocator
 from greedybounds.engine.search.runs import FINAL, Runs
-from greedybounds.results.theorems import Measured, TheoremResult
+from greedybounds.results.theorems import Measured, TheoremResult, setting_text
 
 _MOST_STEPS = 60  # of the search's progress that are stored
+_FAR_ABOVE = 3  # a smooth ratio is not so many times higher between two values of a profile
 _AT_A_POLE = 1e-3  # the least share of a value that is put down to rounding there
 
 
@@ -53,8 +55,7 @@ def on_instances(result: TheoremResult, allocator: Allocator) -> list[Doubt]:
 
 def compared(theorem: Theorem, probability: str, runs: Runs) -> str:
     """Say whether means or single runs are compared, and at which positions."""
-    first = (run for cell in runs.used for run in cell.first(1))
-    length = max((run.get(POSITIONS, 0) for run in first), default=0)
+    length = max(_lengths(runs), default=0)
     where = f", at every position {POSITION}" * bool(length)
     if all(runs.is_exact(cell.argument) for cell in runs.used):
         return f"the two sides, which are not random{where}"
@@ -91,6 +92,40 @@ def what_could_be_missed(theorem: Theorem, runs: Runs, worst: Measured) -> list[
     if theorem.every_run and worst.streams:
         said.append(missed_share(sum(worst.streams.values())))
     return [Doubt(text, blocks_a_pass=False) for text in said]
+
+
+def beside_the_profiles(theorem: Theorem, runs: Runs, found: Found) -> list[Doubt]:
+    """With C, only the profiles are judged. Name the growth that they could not show."""
+    doubts, worst = [], found.worst
+    least = worst.interval[0] if worst.interval else worst.ratio or 0
+    for profile in found.profiles:
+        name, points = profile.variable, profile.points
+        most = max(point.interval[1] if point.interval else point.ratio or 0 for point in points)
+        if profile.limit != "none" and least > _FAR_ABOVE * most:
+            text = (
+                f"The ratio at {setting_text(worst.setting)} is far above the whole profile of "
+                f"{name}, so it jumps between that profile's values. If those are of one kind, "
+                f"such as the odd ones, derive {name} from a variable that counts them."
+            )
+            doubts.append(Doubt(text, blocks_a_pass=True))
+        if theorem.bandit is None and isinstance(runs.domain.variables[name], Choices):
+            text = f"A choice of {name} with a low ratio may grow unseen; fix it to judge it alone."
+            doubts.append(Doubt(text, blocks_a_pass=False))
+    lengths = _lengths(runs)
+    if len(lengths) == 1 and (length := max(lengths)):
+        ends = {point.position for profile in found.profiles for point in profile.points}
+        text = (
+            f"The arrays always have {length:g} entries, so growth in {POSITION} was not judged. "
+            "For that, make their length a variable."
+        )
+        may_rise = runs.domain.sides.has_position and ends == {length}
+        doubts.append(Doubt(text, blocks_a_pass=may_rise))
+    return doubts
+
+
+def _lengths(runs: Runs) -> set[float]:
+    """Return the lengths of the arrays that were measured, with 0 for plain numbers."""
+    return {run.get(POSITIONS, 0) for cell in runs.used for run in cell.first(1)}
 
 
 def notes(runs: Runs, least_bound: float) -> list[str]:

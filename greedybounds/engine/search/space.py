@@ -12,6 +12,7 @@ from greedybounds.bounds.language.spaces import Range, Space
 _BISECTIONS = 12  # they place an edge to within 1/4096 of a step, on a log scale
 _EXAMPLES_TRIED = 12  # as starts, to find a setting with a given value
 _NUDGES = (0, 1, -1, 2, -2)  # a condition may allow only some whole numbers, such as multiples
+_SCANNED = 10_000  # whole numbers next to an end that is not allowed
 _NEAR = 4  # whole numbers closer than this, as on n = p + 3, keep their difference as they grow
 _COPYING = 0.15  # the share of mutations that copy another variable, as bounds break at n = p
 
@@ -96,6 +97,10 @@ class Settings:
             for value in (span.low, span.high) if axis != keep else ():
                 if self.allows(inside := with_value(key, axis, value)):
                     return self.edge(inside, key)
+        for axis, span in self.ranges.items() if keep in self.ranges else ():
+            equal = with_value(key, axis, span.nearest(key[keep]))  # as "m divides n" allows
+            if axis != keep and self.allows(equal):
+                return equal
         if self.domain.is_narrow:
             others = {axis: span for axis, span in self.ranges.items() if axis != keep}
             with suppress(ValueError):  # a condition may be undefined beyond the ranges
@@ -151,10 +156,14 @@ class Settings:
         if found := self._somewhere(axis, end):
             return found
         best = min(self.examples(), key=lambda key: abs(math.log(key[axis] / end)))
+        span, outside = self.ranges[axis], end
         for _ in range(_BISECTIONS):
-            middle = self.ranges[axis].nearest(math.sqrt(best[axis]) * math.sqrt(end))
+            middle = span.nearest(math.sqrt(best[axis]) * math.sqrt(outside))
             if found := self.repaired(with_value(best, axis, middle), axis):
                 best = found
             else:
-                end = middle
-        return best
+                outside = middle
+        # Bisection stops at the first gap, and a condition such as "a power of 2" has many.
+        inward = range(int(end), int(best[axis]), 1 if end < best[axis] else -1)[:_SCANNED]
+        further = (with_value(best, axis, value) for value in inward if span.whole)
+        return next(filter(self.allows, further), best)

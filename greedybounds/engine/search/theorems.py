@@ -105,6 +105,8 @@ def _check_statement(
     doubts = ends_left_open(theorem, domain, found) + remarks.rare_failures(theorem, domain)
     for side in sides if domain.forall else ():
         doubts += remarks.on_instances(result, side.allocator)
+    for each in found if statement.has_constant else ():
+        doubts += remarks.beside_the_profiles(theorem, runs, each)
     doubts += remarks.what_could_be_missed(theorem, runs, found[0].worst)
     if not theorem.forall:  # which cannot be combined with "any"
         untried = domain.measure.untried(Values(domain, domain.examples[0]))

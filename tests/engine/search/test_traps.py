@@ -265,3 +265,52 @@ def test_a_plateau_is_not_refuted_on_a_few_runs():
     verdicts = {check("y <= C", plateau, {"T": (4, 256)}, seed).verdict for seed in range(30)}
     assert "violated" not in verdicts
     assert "tight" in verdicts
+
+
+@pytest.mark.parametrize("name", ["c", "c_1", "e", "pi"])
+def test_a_measured_name_is_not_silently_read_as_a_constant(name):
+    result = check(f"y <= {name}", lambda n: {"y": 2, name: 1}, {"n": (2, 100)})
+    assert result.verdict == "error"
+    assert f"the measure returns {name}," in result.reason
+
+
+def test_growth_between_the_values_of_a_profile_is_no_pass():
+    result = check("y <= C * n", lambda n: n * n if n % 2 else n, {"n": (4, 256)})
+    assert result.verdict == "inconclusive"
+    assert "far above the whole profile of n" in result.reason
+
+
+def test_a_pass_says_that_a_choice_can_hide_behind_another():
+    result = check("y <= C * n", lambda n, k: n * len(k), {"n": (2, 100), "k": ["a", "bb"]})
+    assert result.verdict == "tight"
+    assert "A choice of k with a low ratio may grow unseen" in result.reason
+
+
+def test_growth_along_an_array_of_one_length_is_no_pass():
+    result = check("y <= C * sqrt(t)", lambda d: np.arange(1.0, 100), {"d": (2, 64)})
+    assert result.verdict == "inconclusive"
+    assert "growth in t was not judged" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("statement", "measure", "over"),
+    [
+        ("y <= 0", lambda n, rng: 1.0 - 2 * n * (rng.integers(n) == 0), {"n": (2, 100)}),
+        ("y >= 1", lambda s, rng: rng.lognormal(-s * s / 2, s), {"s": (0.1, 3.0)}),
+    ],
+    ids=["rarely negative", "skewed"],
+)
+def test_a_mean_that_rests_on_rare_values_is_not_refuted(statement, measure, over):
+    assert "violated" not in {check(statement, measure, over, seed).verdict for seed in range(3)}
+
+
+def test_a_skewed_mean_is_still_refuted_where_it_is_clearly_too_low():
+    result = check("y >= 1.2", lambda n, rng: rng.exponential(), {"n": (2, 100)})
+    assert result.verdict == "violated"
+
+
+def test_the_end_of_a_range_is_reached_across_the_gaps_of_a_condition():
+    powers = check("y <= 500", lambda n: n, {"n": (2, 1000)}, given=lambda n: n.bit_count() == 1)
+    assert powers.counterexample == {"n": 512}
+    over = {"n": (2, 1000), "m": (2, 999)}
+    assert check("y <= 900", lambda n, m: m, over, given=lambda n, m: n % m == 0).counterexample
