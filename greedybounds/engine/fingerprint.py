@@ -31,29 +31,35 @@ def source_digest() -> str:
 
 def _imported_files(path: Path) -> Iterator[Path]:
     """Yield the users' files that this one may import, even inside a function not yet called."""
+    folders = [folder or "." for folder in sys.path if not is_installed(folder or ".")]
+    for level, stem in _imports(path.read_bytes()):
+        for root in path.parents[level - 1 : level] if level else folders:
+            files = (os.path.join(root, stem) + end for end in (".py", "/__init__.py"))
+            yield from map(Path, filter(os.path.isfile, files))
+
+
+@cache
+def _imports(source: bytes) -> set[tuple[int, str]]:
+    """Return each module that may be imported, as a path, with the dots that lead its name."""
     try:
-        nodes = list(ast.walk(ast.parse(path.read_bytes())))
+        nodes = list(ast.walk(ast.parse(source)))
     except (SyntaxError, ValueError):
-        return
-    folders = [Path(folder) for folder in sys.path if not is_installed(folder or ".")]
+        return set()
+    found = set()
     for node in nodes:
         level, base = getattr(node, "level", 0), getattr(node, "module", None) or ""
-        roots = path.parents[level - 1 : level] if level else folders
         for name in _imported_names(node):
             parts = f"{base}.{name}".strip(".").split(".")
-            for stem in (r.joinpath(*parts[: i + 1]) for r in roots for i in range(len(parts))):
-                yield from filter(Path.is_file, (stem.with_suffix(".py"), stem / "__init__.py"))
+            found |= {(level, "/".join(parts[: end + 1])) for end in range(len(parts))}
+    return {(level, stem) for level, stem in found if stem.partition("/")[0] != "greedybounds"}
 
 
 def _imported_names(node: ast.AST) -> list[str]:
     if isinstance(node, ast.Import | ast.ImportFrom):
         return [alias.name for alias in node.names]
     text = node.value if isinstance(node, ast.Constant) else None  # perhaps for import_module
-    return (
-        [text]
-        if isinstance(text, str) and re.fullmatch(r"\w{1,99}(\.\w{1,99}){0,9}", text, re.A)
-        else []
-    )
+    is_a_name = isinstance(text, str) and re.fullmatch(r"\w{1,99}(\.\w{1,99}){0,9}", text, re.A)
+    return [str(text)] if is_a_name else []
 
 
 def users_files() -> list[Path]:

@@ -8,6 +8,7 @@ import threading
 import time
 from contextlib import ExitStack
 
+import dask
 import pytest
 from distributed import Client, LocalCluster
 
@@ -104,7 +105,10 @@ def test_saved_runs_outlive_the_cluster(cli, tmp_path, monkeypatch, lost):
     (tmp_path / "hold").touch()
     words = ("check", "--claims", "claims.py", "--jobs", 1)
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
-    with LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **options) as cluster:
+    with (
+        dask.config.set({"distributed.comm.timeouts.connect": "5s"}),  # in place of 30
+        LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **options) as cluster,
+    ):
 
         def pull_the_plug():
             while not (tmp_path / "reached").exists():
