@@ -164,8 +164,10 @@ class Archive:
         assert self.climbs is not None
         self.runs.values("search 0", {top: _FIRST_RUNG[1]})  # shows how noisy the measure is
         runs, jobs = self.climbing_runs(top) * depth, {}
-        budget, count = self.climbs.afforded(budget, len(entries))
-        slots = list(entries)
+        # The free incumbent mostly has the setting of another, which needs no second climb.
+        taken = {line.keys[at][:-1] for line, at in entries if line is not self.free}
+        slots = [s for s in entries if s[0] is not self.free or s[0].keys[0][:-1] not in taken]
+        budget, count = self.climbs.afforded(budget, len(slots))
         if count < len(slots):  # the worst goes first, and the others take their chance
             self.rng.shuffle(slots)
             slots.sort(key=lambda slot: slot[0].keys[slot[1]] != top)
