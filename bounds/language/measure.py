@@ -11,6 +11,7 @@ import numpy as np
 
 from greedybounds.bounds.labels import label
 from greedybounds.bounds.language.grammar import unknown_name
+from greedybounds.bounds.language.sides import POSITION
 
 Variables = dict[str, Any]
 
@@ -127,11 +128,13 @@ class FunctionMeasure(Measure):
         measured = self.function(own | {"rng": rng})
         if not isinstance(measured, Mapping):
             measured = {next(iter(self.quantities)): measured}
-        if clashes := [name for name in self.reserved if name in measured]:
-            raise ValueError(
-                f"the measure returns {min(clashes)}, which a statement reads as a constant or a "
-                "position; give it another name"
-            )
+        for name in (name for name in self.reserved if name in measured):
+            positions = np.arange(1, np.size(measured[name]) + 1)
+            if not (name == POSITION and np.array_equal(measured[name], positions)):
+                raise ValueError(
+                    f"the measure returns {name}, which a statement reads as a constant or as the "
+                    "position from 1; give it another name"
+                )
         for name in (name for name in self.quantities if name not in measured):
             if name == next(iter(self.quantities)):
                 raise unknown_name("quantity", name, map(str, measured))

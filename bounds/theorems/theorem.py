@@ -296,7 +296,7 @@ def domain_of(
         )
     if isinstance(own := getattr(measure, "own", measure), FunctionMeasure):
         reserved = {name for sides in domain.proof for name in sides.statement.constants}
-        own.reserved = reserved | {POSITION for sides in domain.proof if sides.has_position}
+        own.reserved = sorted(reserved | {POSITION for sides in domain.proof if sides.has_position})
     read = domain.read
     if theorem.probability is not None:
         formula = Formula(str(theorem.probability), known, theorem.letters)

@@ -274,6 +274,11 @@ def test_a_measured_name_is_not_silently_read_as_a_constant(name):
     assert f"the measure returns {name}," in result.reason
 
 
+@pytest.mark.parametrize(("times", "verdict"), [([1, 2, 3], "tight"), ([0.5, 1, 2], "error")])
+def test_a_measured_t_must_be_the_position(times, verdict):
+    assert check("y <= t", lambda: {"y": [1, 2, 3], "t": times}, {}).verdict == verdict
+
+
 def test_growth_between_the_values_of_a_profile_is_no_pass():
     result = check("y <= C * n", lambda n: n * n if n % 2 else n, {"n": (4, 256)})
     assert result.verdict == "inconclusive"
