@@ -178,7 +178,8 @@ def _papers_answer(report: Report, checked: Sequence[Checked]) -> Answer:
     counted = f"the {wording.counted(len(checked), 'statement')} checked"
     if answer.tone == "good" and not _any_theorem(checked):
         return answer._replace(words=f"Yes, in {counted}")
-    if not violated or answer.words == "Not settled":
+    is_open = answer.words == "Not settled"
+    if not violated or (is_open and not report.theorems):
         return answer
     opening = "In part" if any(r.verdict in ("tight", "holds") for r in checked) else "No"
     tally = f"{violated} of {counted} {'is' if violated == 1 else 'are'} violated"
@@ -188,7 +189,7 @@ def _papers_answer(report: Report, checked: Sequence[Checked]) -> Answer:
         tally = f"of {wording.counted(counts.total(), 'claim')} checked, "
         tally += ", ".join(f"{count} {words}" for words, count in sorted(counts.items()))
         tally += "; a statement beside them is violated" * (counts.keys() <= {"survived"})
-    return answer._replace(words=f"{opening}: {tally}")
+    return answer._replace(words=f"{answer.words if is_open else opening}: {tally}")
 
 
 def overall(report: Report) -> Answer:
