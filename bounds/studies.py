@@ -64,7 +64,7 @@ def _refitting_cells() -> Cells:
 
 REFITTING = Study(
     id="refitting",
-    title="Is the 1/σ the price of episodes?",
+    title="Do episodes cause the factor 1/σ?",
     setting="Greedy least squares with no constraint, p = 10, k = 4, T = 2048 and κ = 0.001. "
     "Algorithm 1 has a warm start of 20 rounds; the rival greedy refits to all rounds so far.",
     measure=_last_half_regret,

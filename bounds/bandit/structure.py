@@ -16,7 +16,7 @@ class Structure:
     """A norm, and a theta* with ``sparsity`` active entries, groups or singular values.
 
     They are equal in size, with random signs and places. In a spiky theta* one is 1 and the
-    others are 0.2 / sparsity, so that nearly all of the error turns the estimate.
+    others are 0.2 / sparsity, so that nearly all of the error changes the estimate's direction.
     """
 
     norm: Norm

@@ -64,8 +64,8 @@ AS_READ = Theorem(
     expected="violated",
     source="Sections 1 and 2",
     reconstructed=True,
-    finding="t_min ≈ w² needs rows of even spread. If badly conditioned means dwarf σ, they decide "
-    "which directions the rows miss, and the RE stays 0 for far longer. The paper's notation may "
+    finding="t_min ≈ w² needs well-conditioned contexts. If the means are badly conditioned and "
+    "much larger than σ, some directions are hardly ever sampled. The paper's notation may "
     "hide this in its dependence on σ.",
 )
 SAMPLE_SIZE = replace(
@@ -135,7 +135,7 @@ CLAIMS = [
         expected="violated",
         slow=True,
         why="s is fixed, so w² grows only like log p. The means' spread falls 100-fold over the "
-        "coordinates, and dwarfs σ.",
+        "coordinates, and is much larger than σ.",
         finding=AS_READ.finding,
     ),
     about_width(
