@@ -65,9 +65,6 @@ class Band:
         """1 if measured / claimed must not grow toward the limit, and -1 if it must not shrink."""
         return {"at-most": (1,), "at-least": (-1,), "exactly": (1, -1)}[self.side]
 
-    def nearest_limit(self, count: int) -> slice:
-        return slice(-count, None) if self.limit == "large" else slice(count)
-
     def log_factor(self, x: Array | float) -> Array:
         x = np.asarray(x, dtype=float)
         if self.log_power and (x >= 1 if self.limit == "small" else x <= 1).any():

@@ -10,7 +10,8 @@ from greedybounds.bounds.statistics.slopes import Estimate
 from greedybounds.core.arrays import Array
 
 Model = Callable[[Array], Array]  # from the constants to the value at each setting
-_STARTS, _REFINED = 300, 12
+_STARTS = 300
+_REFINED = 12  # the best of those
 _UNDEFINED = 1e3  # the residual where the model has no finite logarithm
 
 

@@ -1,12 +1,13 @@
 """Means at settings of several variables, and models of their logarithms."""
 
+import warnings
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from greedybounds.bounds.statistics.slopes import Curve, Estimate, summarise
+from greedybounds.bounds.statistics.slopes import Curve, Estimate, regression, summarise
 from greedybounds.core.arrays import Array
 
 
@@ -42,11 +43,7 @@ class Surface:
             curve = self._with_scatter_of_runs(residuals * np.sqrt(len(design) / spare))
         if curve.effects is not None:
             return [curve.combine(row, self.logs) for row in weights]
-        noise = np.sqrt(residuals @ residuals / spare) if spare > 0 else np.inf
-        return [
-            Estimate(float(row @ self.logs), float(noise * np.linalg.norm(row)), max(spare, 1))
-            for row in weights
-        ]
+        return regression(design @ (weights @ self.logs) + residuals, design)
 
     def _with_scatter_of_runs(self, residuals: Array) -> Curve:
         """If no setting is repeated, each run's residuals still show what it has in common."""
@@ -59,16 +56,15 @@ class Surface:
         return replace(self.curve, effects=effects, runs=runs, independent=False)
 
 
-def inflation(settings: Array) -> Array:
-    """Return how many times each exponent's variance is raised by the other variables' company.
+def variance_inflation(settings: Array) -> Array:
+    """Return each exponent's variance inflation factor.
 
     It is infinite for a variable that is constant, or that the others determine.
     """
-    logs = np.log(settings) - np.log(settings).mean(axis=0)
-    found = []
-    for index, own in enumerate(logs.T):
-        others = np.delete(logs, index, axis=1)
-        left = own - others @ np.linalg.lstsq(others, own)[0]
-        total, unexplained = own @ own, left @ left
-        found.append(total / unexplained if unexplained > 1e-6 * total + 1e-20 else np.inf)
-    return np.array(found)
+    from statsmodels.stats.outliers_influence import variance_inflation_factor  # slow to load
+
+    logs = np.log(settings)
+    design = np.c_[np.ones(len(logs)), logs - logs.mean(axis=0)]
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+        factors = np.array([variance_inflation_factor(design, i) for i in range(1, design.shape[1])])
+    return np.where((np.ptp(logs, axis=0) > 0) & (np.abs(factors) < 1e6), factors, np.inf)

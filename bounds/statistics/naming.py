@@ -16,31 +16,36 @@ import numpy as np
 from scipy.special import fdtri
 
 from greedybounds.bounds.statistics.joint import Surface
+from greedybounds.bounds.statistics.rates import (
+    LOG_POWERS,
+    POWERS,
+    PRIORS,
+    penalty,
+    penalty_of_powers,
+)
 from greedybounds.core.arrays import Arms, Array
 
-_SIZES = [Fraction(text) for text in ("1/4", "1/3", "1/2", "2/3", "3/4", "1", "3/2", "2")]
-POWERS = sorted([Fraction(0), *_SIZES, *(-size for size in _SIZES), Fraction(3)])
-LOG_POWERS = (Fraction(0), Fraction(1, 2), Fraction(1), Fraction(2))
-_MOST_CANDIDATES, _MOST_POINTS, _MOST_REFINED = 5000, 300, 300
-# Costs are in misfit: about twice the log odds against a theorist's rate having such a part.
-COST_BY_DENOMINATOR = {1: 0.0, 2: 0.0, 3: 2.5, 4: 3.0, 5: 4.5, 6: 4.5, 8: 5.5, 10: 5.5}
-COST_OF_A_LOG, _COST_OF_A_CONSTANT = 3.0, 8.0
-# Standard deviations: of a term like 1 / x at the least x, and of the power of 1 - d / n.
-_OF_A_FADING_TERM, _OF_A_GAP = 0.15, 0.5
+_MOST_CANDIDATES = 5000
+_MOST_POINTS = 300
+_MOST_REFINED = 300
+_FADING_TERM_SIZE = 0.15  # the standard deviation of a term like 1 / x, at the least x
+_GAP_POWER_SIZE = 0.5  # and of the power of 1 - d / n
 _PRECISION = 1e-5  # of a mean's logarithm, for data with no noise
+# An added constant has a size of its own to be fitted, so it counts as two parts of a rate.
+_PENALTY_OF_A_CONSTANT = float(penalty(PRIORS.added_constant * PRIORS.log))
 
 
-class Rate(NamedTuple):
+class NamedRate(NamedTuple):
     formula: str
     powers: dict[str, float]
     log_powers: dict[str, float]
     added_constant: bool  # whether the data need one
 
     def __str__(self) -> str:
-        return self.formula + " + a constant" * self.added_constant
+        return f"{self.formula} + a constant" if self.added_constant else self.formula
 
 
-class Evidence:
+class Whitened:
     """Measured logs. ``weights`` turn them into independent figures, each with a variance of 1."""
 
     def __init__(self, logs: Array, weights: Array) -> None:
@@ -82,13 +87,7 @@ class Evidence:
         return np.square(left).sum(axis=0), 2 * float(np.log(root.diagonal()).sum())
 
 
-def costs_of(powers: Array) -> Array:
-    """Return the cost of each power, by its denominator."""
-    fits = [np.isclose(powers * d, np.round(powers * d)) for d in COST_BY_DENOMINATOR]
-    return np.select(fits, list(COST_BY_DENOMINATOR.values()))
-
-
-class _Summaries(Evidence):
+class _Summaries(Whitened):
     def __init__(self, surface: Surface, rows: Arms, has_logs: Sequence[bool]) -> None:
         logs = np.log(surface.settings[rows])
         centred = logs - logs.mean(axis=0)
@@ -128,7 +127,7 @@ class _Summaries(Evidence):
         super().__init__(surface.logs[rows], basis[:, 1:] @ whitening)
 
 
-def name_rates(surface: Surface, names: Sequence[str]) -> tuple[list[Rate], str]:
+def name_rates(surface: Surface, names: Sequence[str]) -> tuple[list[NamedRate], str]:
     """Return the rates that the data allow, best first, and what they leave undecided."""
     rows, has_logs = _usable(surface.settings)
     logs = np.log(surface.settings[rows])
@@ -144,26 +143,27 @@ def name_rates(surface: Surface, names: Sequence[str]) -> tuple[list[Rate], str]
     candidates = np.array(list(product(*choices)), dtype=float)  # (count, variable, 2)
     models = candidates[..., 0] @ logs.T + candidates[..., 1] @ log_logs.T
     plain, (shifted, _) = summaries.misfit(models), summaries.with_a_term(models, 0 * models)
-    costs = (costs_of(candidates[..., 0]) + COST_OF_A_LOG * (candidates[..., 1] != 0)).sum(axis=1)
+    of_logs = np.where(candidates[..., 1] != 0, penalty(PRIORS.log), 0)
+    costs = (penalty_of_powers(candidates[..., 0]) + of_logs).sum(axis=1)
     faded, cost_of_fading = summaries.up_to(fading_terms(logs), models)
     if plain[~candidates.any(axis=(1, 2))].min(initial=np.inf) < summaries.margin:
         shifted = faded = plain  # on flat data, a large enough constant would hide any rate
     unshifted = np.minimum(plain, faded + cost_of_fading)
     least = np.minimum(unshifted, shifted)
-    order = np.argsort(np.minimum(unshifted, shifted + _COST_OF_A_CONSTANT) + costs)
+    order = np.argsort(np.minimum(unshifted, shifted + _PENALTY_OF_A_CONSTANT) + costs)
     limit = least.min() + summaries.margin
     shrinks = logs.mean(axis=0) < 0
 
-    def rate(index: int) -> Rate:
+    def rate(index: int) -> NamedRate:
         powers = dict(zip(names, candidates[index, :, 0].tolist(), strict=True))
         log_powers = dict(zip(names, candidates[index, :, 1].tolist(), strict=True))
-        needed = bool(unshifted[index] > min(limit, shifted[index] + _COST_OF_A_CONSTANT))
+        needed = bool(unshifted[index] > min(limit, shifted[index] + _PENALTY_OF_A_CONSTANT))
         factors = powers | {
-            f"log({'1 / ' * int(is_small)}{name})": log_powers[name]
+            f"log(1 / {name})" if is_small else f"log({name})": log_powers[name]
             for name, is_small in zip(names, shrinks, strict=True)
         }
         formula = product_text(factors) if any(factors.values()) else "constant"
-        return Rate(formula, powers, log_powers, needed)
+        return NamedRate(formula, powers, log_powers, needed)
 
     if min(least.min(), faded.min()) > summaries.most:
         return [], f"No simple rate fits. The nearest is {rate(order[0]).formula}."
@@ -188,10 +188,10 @@ def name_rates(surface: Surface, names: Sequence[str]) -> tuple[list[Rate], str]
 def fading_terms(logs: Array) -> Array:
     """Return lower-order terms that many exact rates have: 1 / x, and log(1 - d / n) if d < n."""
     toward = np.where(logs.mean(axis=0) < 0, -logs, logs)
-    terms = list(_OF_A_FADING_TERM * np.exp(toward.min(axis=0) - toward).T)
+    terms = list(_FADING_TERM_SIZE * np.exp(toward.min(axis=0) - toward).T)
     for small, large in permutations(logs.T, 2):
         if (small <= large).all():
-            terms.append(_OF_A_GAP * np.log1p(-np.exp(small - large) / (1 + np.exp(-large))))
+            terms.append(_GAP_POWER_SIZE * np.log1p(-np.exp(small - large) / (1 + np.exp(-large))))
     return np.array(terms)
 
 

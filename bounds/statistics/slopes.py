@@ -13,7 +13,6 @@ from greedybounds.core.arrays import Array
 Interval = tuple[float, float]
 _ROUNDING = 1e-10
 _LARGEST = 1e280
-EVENTS_UNSEEN = 3  # runs in which so many events are expected show none 1 time in 20
 
 
 class Estimate(NamedTuple):
@@ -36,8 +35,6 @@ class Curve:
     effects: Any  # sparse; effects' effects is the covariance of log(level). None without repeats
     independent: bool  # no run serves two points
     left_out: Array  # each x whose statistic, 0 or less, has no logarithm
-    # If every run at the least or greatest x gave 0, rare events may still lift its mean to this.
-    unseen: tuple[float, float] = (0.0, 0.0)
 
     def combine(self, weights: Array, logs: Array) -> Estimate:
         """Estimate ``weights @ logs``, where logs is log(level) less any known numbers."""
@@ -60,6 +57,9 @@ class Curve:
         return replace(
             self, x=self.x[kept], level=self.level[kept], runs=self.runs[kept], effects=effects
         )
+
+    def divided_by(self, divisors: Array) -> "Curve":
+        return replace(self, level=self.level / divisors)
 
     def variances(self) -> Array:
         return np.asarray(self.effects.power(2).sum(axis=0))
@@ -110,10 +110,7 @@ def summarise(
     kept = np.flatnonzero(level > 0)
     independent = quantile is not None or bool(np.bincount(counts.row).max() == 1)
     effects = _completed(effects[:, kept], runs[kept])
-    event = ys[ys > 0].min() if quantile is None and kept.size else 0.0
-    first, last = EVENTS_UNSEEN * event / runs[[0, -1]]
-    left_out = grid[level <= 0]
-    return Curve(grid[kept], level[kept], runs[kept], effects, independent, left_out, (first, last))
+    return Curve(grid[kept], level[kept], runs[kept], effects, independent, grid[level <= 0])
 
 
 def _jackknife(sums: Any, counts: Any, level: Array, runs: NDArray[np.intp]) -> Any:
@@ -128,7 +125,10 @@ def _jackknife(sums: Any, counts: Any, level: Array, runs: NDArray[np.intp]) -> 
 
 
 def _quantile_stderr(sample: Array, quantile: float) -> float:
-    """Bootstrap the log quantile exactly (Maritz and Jarrett). The jackknife is inconsistent."""
+    """Bootstrap the log quantile exactly (Maritz and Jarrett). The jackknife is inconsistent.
+
+    scipy's mjci rounds the rank, and then has no answer for a high quantile of a few runs.
+    """
     floor = sample[sample > 0].min(initial=np.abs(sample).max() or 1.0) / sample.size
     logs, rank = np.log(np.maximum(np.sort(sample), floor)), 1 + quantile * (sample.size - 1)
     chances = np.diff(betainc(rank, sample.size + 1 - rank, np.linspace(0, 1, sample.size + 1)))
@@ -144,7 +144,7 @@ def _completed(effects: Any, runs: NDArray[np.intp]) -> Any:
         return None
     if (runs > 1).all():
         return effects
-    borrowed = np.sqrt(np.median((variances * runs)[noisy])) * (runs == 1)
+    borrowed = np.where(runs == 1, np.sqrt(np.median((variances * runs)[noisy])), 0)
     return sparse.vstack([effects, sparse.diags_array(borrowed)]).tocsc()
 
 
@@ -169,9 +169,19 @@ def slope_weights(x: Array, part: slice = slice(None)) -> Array:
 
 def whole_slope(curve: Curve, logs: Array) -> Estimate:
     """Fit a line to all of the curve. Without repeats, its residuals give the interval."""
-    weights = slope_weights(curve.x)
     if curve.effects is not None:
-        return curve.combine(weights, logs)
-    slope, log_x, dof = float(weights @ logs), np.log(curve.x), logs.size - 2
-    residuals = logs - logs.mean() - slope * (log_x - log_x.mean())
-    return Estimate(slope, float(np.sqrt(residuals @ residuals / dof * (weights @ weights))), dof)
+        return curve.combine(slope_weights(curve.x), logs)
+    log_x = np.log(curve.x)
+    return regression(logs, np.c_[np.ones(logs.size), log_x - log_x.mean()])[1]
+
+
+def regression(y: Array, design: Array) -> list[Estimate]:
+    """Fit by ordinary least squares. With no residual left, the standard errors are infinite."""
+    from statsmodels.regression.linear_model import OLS  # it takes a second to load
+
+    fit = OLS(y, design, hasconst=False).fit()
+    stderrs = fit.bse if fit.df_resid > 0 else np.full(len(fit.params), np.inf)
+    return [
+        Estimate(float(value), float(stderr), max(float(fit.df_resid), 1))
+        for value, stderr in zip(fit.params, stderrs, strict=True)
+    ]

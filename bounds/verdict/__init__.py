@@ -1,0 +1,1 @@
+"""From evidence to a verdict. Nothing here runs a measure, or writes a sentence."""

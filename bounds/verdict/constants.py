@@ -1,0 +1,169 @@
+"""The rules for a bound with stated constants, which one setting can refute."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from greedybounds.bounds.statistics.betting import log_wealth
+from greedybounds.bounds.statistics.intervals import (
+    LEVEL,
+    Mean,
+    probability_interval,
+    quantile_interval,
+)
+from greedybounds.bounds.statistics.slopes import Interval
+from greedybounds.bounds.statistics.tails import RUNS_FOR_A_TAIL, tail_of
+from greedybounds.bounds.verdict.evidence import Point, Side
+from greedybounds.bounds.verdict.findings import Finding, Purpose, Request
+from greedybounds.bounds.verdict.heavy_tails import heavy_tail_finding, heavy_tails
+from greedybounds.bounds.verdict.rules import Rule
+from greedybounds.bounds.verdict.thresholds import THRESHOLDS
+
+
+class Level(NamedTuple):
+    """A point's log ratio, less any rounding error, with its 95% interval."""
+
+    point: Point
+    low: float
+    log: float
+    high: float
+
+
+def judge_constant(side: Side, effort: float) -> Finding:
+    levels = sorted((level_of(side, point) for point in side.points), key=lambda each: -each.log)
+    rare_runs = round(RUNS_FOR_A_TAIL * min(effort, 1))
+    if refutation := _refutation(side, levels, rare_runs):
+        return refutation
+
+    above = [each for each in levels if each.low > 0]
+    too_wide = [each for each in levels if each.high > math.log1p(THRESHOLDS.margin)]
+    wide = [each for each in levels if each.high > math.log1p(THRESHOLDS.wanted_margin)]
+    finalists = [each for each in levels[: THRESHOLDS.finalists] if each.point.runs < rare_runs]
+    testable = [each for each in too_wide if _could_be_settled(side, each.point)]
+    most_promising = [each for each in above if each.point.can_get_runs][:1]
+    requests = [
+        *_twice_the_runs(side, Purpose.SETTLE, 1.0, most_promising, promise=1.0),
+        *_twice_the_runs(side, Purpose.SETTLE, 0.5, testable),
+        *_twice_the_runs(side, Purpose.CONFIRM, 1.0, finalists),
+    ]
+
+    if doubts := heavy_tails(side, side.points, side.statistic.sign):
+        finding = heavy_tail_finding(side, doubts, None)
+        return replace(finding, requests=[*requests, *finding.requests])
+    # Of many ratios that are exactly 1, some have a 95% interval above it by chance.
+    unsettled = [each for each in above if level_of(side, each.point, len(levels)).low > 0]
+    if unsettled := unsettled or too_wide:
+        return Finding(rule=Rule.TOO_CLOSE, side=side, point=unsettled[0].point, requests=requests)
+    return Finding(
+        rule=Rule.WITHIN,
+        is_tight=levels[0].log > math.log1p(-THRESHOLDS.margin),
+        side=side,
+        point=levels[0].point,
+        margin=math.expm1(max(0, *(each.high for each in levels))),
+        requests=[*requests, *_twice_the_runs(side, Purpose.CONFIRM, 0.25, wide)],
+    )
+
+
+def _refutation(side: Side, levels: Sequence[Level], rare_runs: int) -> Finding | None:
+    """Bet against each setting alone, and against all together if their runs are independent."""
+    if levels[0].log <= 0:
+        return None
+    wealths = {each.point: _log_wealth(side, each.point) for each in levels}
+    point = max(wealths, key=wealths.__getitem__)
+    # Half of the chance of error goes to the joint bet, and the settings share the other half.
+    needed_together = math.log(2 / THRESHOLDS.false_refutations)
+    needed_alone = needed_together + math.log(max(len(levels), side.settings_compared))
+    is_refuted_alone = wealths[point] > needed_alone
+    is_refuted_together = not side.shares_runs and sum(wealths.values()) > needed_together
+    if not (is_refuted_alone or is_refuted_together):
+        return None
+    # A counterexample should stand by itself, and a rare negative value would void the bet.
+    wants_runs = not is_refuted_alone or (side.statistic.is_mean and point.runs < 2 * rare_runs)
+    more = [level_of(side, point)] if wants_runs else []
+    requests = _twice_the_runs(side, Purpose.CONFIRM, 1.0, more, promise=1.0)
+    return Finding(rule=Rule.EXCEEDS, side=side, point=point, requests=requests)
+
+
+def _log_wealth(side: Side, point: Point) -> float:
+    """Return the evidence against the bound at one setting, as the log of an e-value."""
+    statistic, bound = side.statistic, _bound_with_rounding(side, point)
+    with np.errstate(over="ignore"):
+        excess = statistic.sign * (point.values / bound - 1)
+    if point.is_exact or statistic.every_run:
+        return math.inf if excess.max() > 0 else 0.0
+    if point.noise is not None:  # too few runs to bet on, so the table's scatter must serve
+        compared = round((1 - LEVEL) / THRESHOLDS.false_refutations) * side.settings_compared
+        return math.inf if level_of(side, point, compared).low > 0 else 0.0
+    if statistic.quantile is not None:
+        allowed = 1 - statistic.quantile if statistic.sign > 0 else statistic.quantile
+        return log_wealth((excess > 0) - allowed, allowed)
+    largest_loss = _largest_loss(side, point, bound)
+    return 0.0 if largest_loss is None else log_wealth(excess, largest_loss)
+
+
+def _largest_loss(side: Side, point: Point, bound: float) -> float | None:
+    """Return how far a run can fall on the bound's safe side, in units of the bound.
+
+    That is known for an upper bound on values that are never negative, and for an event. Otherwise
+    it is inferred from the runs, if their tail is shown to be light.
+    """
+    sign, support, values = side.statistic.sign, side.support, point.values
+    if heavy_tails(side, [point], -sign):
+        return None
+    if sign > 0 and support.is_nonnegative:
+        return 1.0
+    if support.are_events and bound < 1:
+        return 1 / bound - 1
+    shows_no_tail = np.ptp(values) == 0 and (support.has_spread or not values.any())
+    if shows_no_tail or not tail_of(values, -sign).is_shown_light:
+        return None
+    furthest = float((sign * (values.mean() - values)).max())
+    return max(THRESHOLDS.unseen_size * furthest / bound, 1.0)
+
+
+def level_of(side: Side, point: Point, comparisons: int = 1) -> Level:
+    """Several ``comparisons`` share the interval's 5%."""
+    statistic, bound = side.statistic, _bound_with_rounding(side, point)
+    estimate = float(statistic.level(point.values))
+    ends = _interval(side, point, estimate, comparisons)
+    low, high = sorted(statistic.log_ratio(end, bound) for end in ends)
+    return Level(point, low, statistic.log_ratio(estimate, bound), high)
+
+
+def _interval(side: Side, point: Point, estimate: float, comparisons: int) -> Interval:
+    statistic, values, level = side.statistic, point.values, 1 - (1 - LEVEL) / comparisons
+    if point.is_exact or statistic.every_run:
+        return estimate, estimate
+    if point.noise is not None:
+        low, high = (math.exp(min(end, 700)) for end in point.noise.interval(level))
+        return estimate * low, estimate * high
+    if statistic.quantile is not None:
+        return quantile_interval(values, statistic.quantile, level)
+    if side.support.are_events:
+        return probability_interval(int(values.sum()), point.runs, level)
+    return Mean.of(values, comparisons).interval or (-math.inf, math.inf)
+
+
+def _bound_with_rounding(side: Side, point: Point) -> float:
+    rounding = point.rounding + side.statistic.rounding(point.values, point.bound)
+    return max(point.bound + side.statistic.sign * rounding, 1e-300)
+
+
+def _could_be_settled(side: Side, point: Point) -> bool:
+    """If no event has come, even the most runs may be too few to test a small bound."""
+    if point.values.any() or not side.support.are_events:
+        return True
+    _, most_chance = probability_interval(0, max(int(point.most_runs), 1))
+    return point.runs < RUNS_FOR_A_TAIL or most_chance < point.bound
+
+
+def _twice_the_runs(
+    side: Side, purpose: Purpose, worth: float, levels: Iterable[Level], promise: float = 0.0
+) -> list[Request]:
+    runs = {each.point: 2 * each.point.runs for each in levels if each.point.can_get_runs}
+    if not runs:
+        return []
+    return [Request(purpose=purpose, side=side, worth=worth, runs=runs, promise=promise)]

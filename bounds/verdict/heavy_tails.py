@@ -1,0 +1,57 @@
+"""The one assumption about rare values, checked wherever a verdict on a mean rests on it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from greedybounds.bounds.statistics.tails import RUNS_FOR_A_TAIL, Tail, heavy_among, tail_of
+from greedybounds.bounds.verdict.evidence import Point, Profile, Side
+from greedybounds.bounds.verdict.findings import Finding, Purpose, Request
+from greedybounds.bounds.verdict.rules import Rule
+
+
+class Doubt(NamedTuple):
+    point: Point
+    tail: Tail
+    quantity: str = ""  # empty for the side's own values
+
+
+def heavy_tails(side: Side, points: Sequence[Point], way: int) -> list[Doubt]:
+    """Return the points whose mean may be far larger (``way`` 1) or smaller (-1) than it looks.
+
+    A formula such as a root or a log can hide that the mean of what it is applied to rests on rare
+    runs, and a statement may be meant of that mean. So each measured quantity is checked too.
+    """
+    points = [point for point in points if not point.is_exact]
+    if not (side.statistic.is_mean and points):
+        return []
+    tails = {}
+    if not side.support.are_events and (way > 0 or not side.support.is_nonnegative):
+        tails[""] = [tail_of(point.values, way) for point in points]
+    is_plain_refutation = way < 0 and side.support.is_nonnegative
+    for name in points[0].quantities:
+        if not is_plain_refutation:
+            tails[name] = [tail_of(np.abs(point.quantities[name]), 1) for point in points]
+    return [
+        Doubt(point, tail, name)
+        for name, own in tails.items()
+        for point, tail, is_heavy in zip(points, own, heavy_among(own), strict=True)
+        if is_heavy
+    ]
+
+
+def heavy_tail_finding(side: Side, doubts: Sequence[Doubt], profile: Profile | None) -> Finding:
+    """More runs may show a tail to be light. The heaviest goes first, as it may never be."""
+    point, tail, quantity = max(doubts, key=lambda doubt: (doubt.tail.shape, doubt.tail.share))
+    runs = {point: max(2 * point.runs, RUNS_FOR_A_TAIL // 2)} if point.can_get_runs else {}
+    request = Request(purpose=Purpose.SETTLE, side=side, profile=profile, worth=0.5, runs=runs)
+    return Finding(
+        rule=Rule.HEAVY_TAIL,
+        side=side,
+        profile=profile,
+        point=point,
+        tail=tail,
+        quantity=quantity,
+        requests=[request] if runs else [],
+    )

@@ -1,0 +1,270 @@
+"""The rules for a bound with C, which only a ratio that grows without end can refute."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from greedybounds.bounds.statistics.growth import LEAST_SCATTER, Question
+from greedybounds.bounds.statistics.intervals import probability_interval
+from greedybounds.bounds.statistics.rates import HIDDEN_LOG_POWERS, Rate
+from greedybounds.bounds.statistics.slopes import Curve
+from greedybounds.bounds.statistics.tails import RUNS_FOR_A_TAIL
+from greedybounds.bounds.verdict.evidence import Point, Profile, Side
+from greedybounds.bounds.verdict.findings import Finding, Purpose, Request
+from greedybounds.bounds.verdict.heavy_tails import heavy_tail_finding, heavy_tails
+from greedybounds.bounds.verdict.rules import Rule
+from greedybounds.bounds.verdict.thresholds import THRESHOLDS
+from greedybounds.bounds.verdict.trends import FEWEST_POINTS, Trend
+
+INFINITE_RATIO = 1e150
+LIKELY = 0.5
+_NEAR_THE_BEST = 0.25  # points that give this share of the best one's gain get runs with it
+
+
+def judge_points(side: Side) -> list[Finding]:
+    """Return what single settings show about a bound with C, if anything."""
+    statistic, findings = side.statistic, []
+    for point in side.points:
+        level = float(statistic.level(point.values))
+        rounding = point.rounding + 100 * statistic.resolution
+        if statistic.sign > 0:
+            is_infinite = level > INFINITE_RATIO * point.bound
+        else:  # a 0 is not enough, as it may be all that rounding left
+            is_infinite = point.is_exact and level < -rounding
+        if is_infinite:
+            return [Finding(rule=Rule.INFINITE, side=side, point=point)]
+        if statistic.sign < 0 and level <= 0 and not _is_early_zero(side, point):
+            findings = [Finding(rule=Rule.ZEROS, side=side, point=point)]
+    return findings
+
+
+def _is_early_zero(side: Side, point: Point) -> bool:
+    """A rate along one axis is about its limit, so a 0 where the axis begins does no harm."""
+    return len(side.profiles) == 1 and any(point is each for each in side.profiles[0].points)
+
+
+def judge_profile(side: Side, profile: Profile, effort: float, has_ceiling: bool) -> Finding:
+    curve = profile.curve(side.statistic)
+    if about_zeros := _judge_zeros(side, profile, curve):
+        return about_zeros
+    if curve.x.size < FEWEST_POINTS:
+        return Finding(rule=Rule.TOO_FEW_POINTS, side=side, profile=profile)
+
+    trend = trend_of(side, profile, curve, has_ceiling)
+    rule = _rule_for_a_trend(trend)
+    if side.up_to_logs and rule is not Rule.BOUNDED:
+        rule, trend = _rule_up_to_logs(side, profile, trend)
+    rule = _with_the_search_in_mind(rule, side, profile, trend)
+
+    # Rare large values undo a pass of an upper bound, and a refutation of a lower one.
+    leans_on_the_tail = {Rule.BOUNDED: side.statistic.sign, Rule.GROWS: -side.statistic.sign}
+    way = leans_on_the_tail.get(rule)
+    if way and (doubts := heavy_tails(side, profile.points, way)):
+        return replace(heavy_tail_finding(side, doubts, profile), trend=trend)
+    return Finding(
+        rule=rule,
+        is_tight=trend.is_flat and trend.curve is curve,  # not once logs are divided out
+        side=side,
+        profile=profile,
+        trend=trend,
+        requests=_requests(rule, side, profile, trend, effort),
+    )
+
+
+def judge_other_end(side: Side, profile: Profile) -> list[Finding]:
+    """The statement was not claimed past this end, so growth toward it only stops a pass."""
+    curve = profile.curve(side.statistic)
+    if curve.x.size < FEWEST_POINTS:
+        return []
+    trend = trend_of(side, profile, curve)
+    if trend.chance > LIKELY and (trend.is_steep or trend.has_doubled):
+        return [Finding(rule=Rule.OTHER_END, side=side, profile=profile, trend=trend)]
+    return []
+
+
+def trend_of(side: Side, profile: Profile, curve: Curve, has_ceiling: bool = False) -> Trend:
+    is_fixed = not (profile.can_go_further or profile.points[-1].is_beyond)
+    is_all_there_is = is_fixed and len(side.profiles) == 1 and not has_ceiling
+    question = Question(profile.claimed, side.statistic.sign, False, is_all_there_is)
+    stderr = profile.bound_stderr
+    if np.ndim(stderr):
+        by_x = dict(zip(profile.x, np.asarray(stderr), strict=True))
+        stderr = np.array([by_x[x] for x in curve.x.tolist()])
+    return Trend(curve, profile.direction, question, side.tolerance, stderr)
+
+
+def _rule_for_a_trend(trend: Trend) -> Rule:
+    """The chance of growth and the slopes must agree, as either can be misled alone."""
+    if trend.chance > THRESHOLDS.violated_over and (trend.is_steep or trend.has_doubled):
+        return Rule.GROWS
+    if trend.chance > THRESHOLDS.pass_under:
+        return Rule.MAY_GROW
+    if not trend.has_levelled_off:
+        return Rule.STILL_RISING
+    return Rule.BOUNDED
+
+
+def _rule_up_to_logs(side: Side, profile: Profile, plain: Trend) -> tuple[Rule, Trend]:
+    """On a short range a log looks like a power, so both verdicts need to be surer.
+
+    A pass needs the points to favour logs, and some power of the log to pass as a bound of its own.
+    """
+    curve, sign, direction = plain.curve, side.statistic.sign, profile.direction
+    any_logs = Trend(curve, direction, Question(profile.claimed, sign, True), side.tolerance)
+    chance = any_logs.growth.chance
+    if chance > 1 - THRESHOLDS.sure and _rule_for_a_trend(plain) is Rule.GROWS:
+        return Rule.GROWS, any_logs
+    if chance < THRESHOLDS.pass_under / THRESHOLDS.odds_once_doubled:
+        position = direction * np.log(curve.x)
+        log_x = position + max(math.log(2) - position.min(), 0)  # as if x began at 2 or more
+        for power in (sign * each for each in HIDDEN_LOG_POWERS):
+            claimed = Rate(profile.claimed.power, profile.claimed.log_power + power)
+            divided = curve.divided_by(log_x**power)
+            trend = Trend(divided, direction, Question(claimed, sign), side.tolerance)
+            if _rule_for_a_trend(trend) is Rule.BOUNDED:
+                return Rule.BOUNDED, trend
+    return Rule.MAY_GROW, any_logs
+
+
+def _with_the_search_in_mind(rule: Rule, side: Side, profile: Profile, trend: Trend) -> Rule:
+    """Allow for what is beyond the range, and for a search that misses the worst case."""
+    if rule is Rule.GROWS:
+        if profile.can_go_further:
+            return Rule.NOT_FOLLOWED
+        if side.has_instances and not trend.ends_at_its_top:
+            return Rule.SEARCH_FELL_SHORT  # it may only be recovering from a dip
+        stated = _stated_trend(side, profile)
+        if stated and stated.chance < THRESHOLDS.within_the_range and not stated.is_steep:
+            return Rule.ONLY_BEYOND
+    if rule is Rule.BOUNDED and (stated := _stated_trend(side, profile)):
+        # The search is weaker further out, so a fall there does not undo a rise before it.
+        from_the_end, doubling = slice(len(stated.heights) - 1, None), math.log(THRESHOLDS.doubling)
+        rise = trend.lows[from_the_end].max(initial=-math.inf) - trend.heights[0]
+        fall = trend.heights[from_the_end].max(initial=-math.inf) - trend.heights[-1]
+        grew = side.has_instances and not side.up_to_logs and _rule_for_a_trend(stated) is Rule.GROWS
+        if grew or min(rise, fall) > doubling:
+            return Rule.SEARCH_FELL_SHORT
+    return rule
+
+
+def _stated_trend(side: Side, profile: Profile) -> Trend | None:
+    """Return the trend within the stated range, if the profile goes beyond that."""
+    if profile.stated is profile:
+        return None
+    curve = profile.stated.curve(side.statistic)
+    if curve.x.size < FEWEST_POINTS:
+        return None
+    question = Question(profile.claimed, side.statistic.sign)
+    return Trend(curve, profile.direction, question, side.tolerance)
+
+
+def _judge_zeros(side: Side, profile: Profile, curve: Curve) -> Finding | None:
+    """Judge a profile that measures 0 or less toward its open end, and so has no slope there."""
+    zeros = profile.direction * np.log(curve.left_out)
+    positive = profile.direction * np.log(curve.x)
+    if not zeros.size:
+        return None
+    end = profile.points[-1]
+    found = Finding(rule=Rule.ZEROS, side=side, profile=profile, point=end)
+    if side.statistic.sign < 0:
+        return found if not positive.size or zeros.max() > np.median(positive) else None
+    if zeros.max() < positive.max(initial=-math.inf):
+        return None
+    if _unseen_ratio(side, profile, end) <= _shown_ratio(side, profile):
+        requests = _runs_for_rare_values(side, profile, 1.0)
+        return replace(found, rule=Rule.VANISHES, requests=requests)
+    runs = {end: 2 * end.runs} if end.can_get_runs else {}
+    more = Request(purpose=Purpose.SETTLE, side=side, profile=profile, worth=1.0, runs=runs)
+    return replace(found, requests=[more] if runs else [])
+
+
+def _event_size(profile: Profile) -> float:
+    values = np.concatenate([point.values for point in profile.points])
+    return float(values[values > 0].min()) if (values > 0).any() else 1.0
+
+
+def _unseen_ratio(side: Side, profile: Profile, point: Point) -> float:
+    """Return the ratio that events too rare to have been drawn may give."""
+    if point.is_exact or not side.statistic.is_mean or point.values.min() < 0:
+        return 0.0
+    return _event_size(profile) * probability_interval(0, point.runs)[1] / point.bound
+
+
+def _shown_ratio(side: Side, profile: Profile) -> float:
+    """Return a ratio that C must cover anyway.
+
+    With no event at all there is none, and then only a bound that does not fall is safe.
+    """
+    ratios = [side.statistic.ratio(point.values, point.bound) for point in profile.points]
+    lows = [ratio.interval()[0] for ratio in ratios if math.isfinite(ratio.log)]
+    falls = profile.points[-1].bound < profile.points[0].bound
+    return math.exp(min(max(lows, default=-math.inf), 700)) if falls else math.inf
+
+
+def _requests(rule: Rule, side: Side, profile: Profile, trend: Trend, effort: float) -> list[Request]:
+    every_line = trend.whole, trend.last_half, trend.last_third
+    is_rough = trend.growth.scatter > LEAST_SCATTER  # as it is where a search falls short
+    request = Request(
+        purpose=Purpose.SETTLE,
+        side=side,
+        profile=profile,
+        worth=1.0,
+        runs=_worth_doubling(profile, trend.variance_by_point(*every_line)),
+        would_use_further_point=True,
+        would_use_search=True,
+        promise=trend.chance,
+    )
+    if rule is Rule.GROWS:
+        is_sure = trend.chance > 1 - THRESHOLDS.sure
+        return [] if is_sure else [replace(request, purpose=Purpose.CONFIRM, worth=0.25)]
+    if rule is Rule.ONLY_BEYOND:
+        stated = _stated_trend(side, profile)
+        assert stated is not None
+        runs = _worth_doubling(profile, stated.variance_by_point(stated.whole, stated.last_half))
+        return [replace(request, runs=runs, worth=0.25)]
+    if rule is not Rule.BOUNDED:
+        is_rising = trend.is_steep or trend.chance > THRESHOLDS.violated_over
+        jumps = trend.rise(trend.last_step)[0] > trend.tolerance
+        return [replace(request, needs_further_point=is_rising or jumps)]
+
+    requests = _runs_for_rare_values(side, profile, effort)
+    if trend.chance > THRESHOLDS.sure:
+        # The nearer the chance is to stopping a pass, the more it is worth to lower it.
+        doubt = math.log(trend.chance / THRESHOLDS.sure, THRESHOLDS.pass_under / THRESHOLDS.sure)
+        is_in_doubt = doubt > LIKELY
+        confirm = replace(
+            request,
+            purpose=Purpose.CONFIRM,
+            worth=1.0 if is_in_doubt and profile.can_go_further else 0.25 * doubt,
+            would_use_search=is_rough and is_in_doubt,
+        )
+        requests.append(confirm)
+    if trend.may_be_flat and not trend.is_flat:
+        runs = _worth_doubling(profile, trend.variance_by_point(trend.flattest, trend.whole))
+        requests.append(
+            Request(purpose=Purpose.SHARPEN, side=side, profile=profile, worth=0.075, runs=runs)
+        )
+    return requests
+
+
+def _runs_for_rare_values(side: Side, profile: Profile, effort: float) -> list[Request]:
+    """A rare large value can break an upper bound on a mean, most of all at the open end."""
+    end, wanted = profile.stated.points[-1], round(RUNS_FOR_A_TAIL * effort)
+    if side.statistic.sign < 0 or not side.statistic.is_mean:
+        return []
+    if not end.can_get_runs or end.runs >= wanted:
+        return []
+    runs = {end: wanted}
+    return [Request(purpose=Purpose.CONFIRM, side=side, profile=profile, worth=1.0, runs=runs)]
+
+
+def _worth_doubling(profile: Profile, variance_by_x: dict[float, float]) -> dict[Point, int]:
+    """Return the points at which twice the runs would most narrow a slope, for their cost."""
+    gains = {
+        point: variance_by_x.get(float(x), 0) / (point.runs * point.cost)
+        for x, point in zip(profile.x, profile.points, strict=True)
+        if point.can_get_runs
+    }
+    least = _NEAR_THE_BEST * max(gains.values(), default=0)
+    return {point: 2 * point.runs for point, gain in gains.items() if gain > 0 and gain >= least}
