@@ -40,6 +40,7 @@ from greedybounds.engine.cost import claims_estimate, require_room, time_estimat
 from greedybounds.engine.curves import run_curves, worst_adversary
 from greedybounds.engine.evaluation import described
 from greedybounds.engine.finds import find_of
+from greedybounds.engine.mishaps import as_error_of
 from greedybounds.engine.search import theorems
 from greedybounds.engine.search.repairs import Repairer
 from greedybounds.engine.search.worst import Finding, worst_setting
@@ -82,7 +83,7 @@ def check(
 
     With ``repair``, each violated theorem's result also gets statements that survive.
     """
-    chosen = catalog.retargeted(catalog.resolved(claims), policy=policy)
+    chosen = catalog.resolved(claims, policy)
     with session(Options(seed=seed, jobs=jobs, max_seconds=max_seconds)) as sweep:
         if any(isinstance(item, Theorem) for item in chosen):
             sweep.tell = partial(print, file=sys.stderr)  # a search can take hours
@@ -103,25 +104,33 @@ def check_on(
     A theorem that ``baseline`` describes starts from the worst settings there.
     """
     chosen = [item for item in items if isinstance(item, Theorem)]
-    for theorem in chosen:
-        validate(theorem)
-    domains = [domain_of(theorem, load_policy) for theorem in chosen]
+    domains = [_runnable_domain(theorem, sweep) for theorem in chosen]
     claims = [catalog.with_policy_loaded(item) for item in items if isinstance(item, Claim)]
     studies = [item for item in items if isinstance(item, Study)]
     results: dict[int, Any] = {}  # by the identity of what was checked
 
     def do_claims(group: list[Claim]) -> None:
-        results.update(zip(map(id, group), check_claims(sweep, group, scale=scale), strict=True))
+        results.update({id(claim): described(claim) for claim in group})
+        with as_error_of(*found(group)):
+            checked = check_claims(sweep, group, scale=scale)
+            results.update(zip(map(id, group), checked, strict=True))
+        for claim in group:
+            results[id(claim)].notes += sweep.notes(claim.measure)
 
     def do_theorem(number: int, theorem: Theorem) -> None:
         sweep.stage = number / len(chosen), f"Theorem {number + 1} of {len(chosen)}, {theorem}"
-        results[id(theorem)] = _check_theorem(
-            sweep, theorem, domains[number], scale, baseline, repair
-        )
+        results[id(theorem)] = describe(theorem)
+        with as_error_of(results[id(theorem)]):
+            results[id(theorem)] = _check_theorem(
+                sweep, theorem, domains[number], scale, baseline, repair
+            )
+        results[id(theorem)].notes += sweep.notes()
 
     def do_study(number: int, study: Study) -> None:
         sweep.stage = number / len(studies), f"Study {number + 1} of {len(studies)}, {study.id}"
-        results[id(study)] = run_study(sweep, study, scale=scale)
+        results[id(study)] = StudyResult(id=study.id, title=study.title, setting=study.setting)
+        with as_error_of(results[id(study)]):
+            results[id(study)] = run_study(sweep, study, scale=scale)
 
     def found(some: Iterable[object]) -> list[Any]:
         return [results[id(item)] for item in some if id(item) in results]
@@ -135,12 +144,22 @@ def check_on(
     parts += [Part(f"theorem {n}", partial(do_theorem, n, each)) for n, each in enumerate(chosen)]
     parts += [Part(f"study {n}", partial(do_study, n, each)) for n, each in enumerate(studies)]
     sweep.share(parts)
-    report = new_report(found([*claims, *chosen]), seed=sweep.seed, profile=profile)
-    report.reused_runs, report.studies = sweep.reused, found(studies)
+    report = new_report(found([*claims, *chosen, *studies]), seed=sweep.seed, profile=profile)
+    report.reused_runs = sweep.reused
     report.subject = catalog.subject_of([item for item in items if isinstance(item, Stated)])
     if sweep.was_interrupted:
         raise Interrupted(report)
     return report
+
+
+def _runnable_domain(theorem: Theorem, sweep: Sweep) -> Domain:
+    """Refuse a theorem that cannot be run, before any time is spent on the others."""
+    validate(theorem)
+    domain = domain_of(theorem, load_policy)
+    if isinstance(domain.measure, BanditMeasure):
+        for key in domain.examples:
+            require_room(domain.measure.bandit(Values(domain, key)), runs=0, jobs=sweep.jobs)
+    return domain
 
 
 def describe(item: Stated) -> Result | TheoremResult:
@@ -163,9 +182,6 @@ def _check_theorem(
     assert isinstance(result, TheoremResult)
     result.file, result.about = file_of(theorem)
     known = baseline if baseline is not None and baseline.states_the_same(result) else None
-    if isinstance(domain.measure, BanditMeasure):
-        for key in domain.examples:
-            require_room(domain.measure.bandit(Values(domain, key)), runs=0, jobs=sweep.jobs)
     archives = theorems.check_theorem(sweep, theorem, domain, result, scale=scale, known=known)
     for cell in sweep.stalled()[-1:] if sweep.out_of_time else ():
         where = domain.at(cell.setting or ())

@@ -1,7 +1,7 @@
 """Choosing claims: by name, from a user's file, and for another policy or adversary."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
@@ -61,7 +61,8 @@ def paper_claims(
     ``policy`` is a factory ``make(problem, rng)``, or a name that ``--policy`` takes. The claims
     then measure that policy, and pass on tight or holds; those that cannot apply are skipped.
     """
-    return retargeted(select(built_in(globs), globs, profile), policy=policy)
+    chosen = select(built_in(globs), globs, profile)
+    return retargeted(suited_to(policy, chosen, globs), policy=policy)
 
 
 def offered(files: Sequence[str], globs: Sequence[str] = ("gallery/",)) -> list[Stated | Study]:
@@ -69,15 +70,34 @@ def offered(files: Sequence[str], globs: Sequence[str] = ("gallery/",)) -> list[
     return [*load_claims(files)] if files else [*built_in(globs), *STUDIES]
 
 
-def resolved(given: Stated | str | Iterable[Stated | str]) -> list[Stated]:
+def resolved(
+    given: Stated | str | Iterable[Stated | str], policy: PolicyFactory | str | None = None
+) -> list[Stated]:
     """Return the claims themselves, and the built-in ones that the globs among them match."""
     chosen: list[Stated] = []
+    named = []
     for item in [given] if isinstance(given, Stated | str) else given:
         if not isinstance(item, Stated | str):
             raise ValueError(f"expected a Theorem, a Claim or a claim's id, got {item!r}")
         found = select(built_in([item]), [item]) if isinstance(item, str) else [item]
         chosen += [claim for claim in found if not any(claim is other for other in chosen)]
-    return distinct(chosen)
+        named.append(item if isinstance(item, str) else item.id)
+    return retargeted(suited_to(policy, distinct(chosen), named), policy=policy)
+
+
+def suited_to(
+    policy: PolicyFactory | str | None, items: Sequence[Item], named: Collection[str]
+) -> list[Item]:
+    """Leave out the built-in theorems about one algorithm, unless their ids are ``named``."""
+
+    def is_left_out(item: Item) -> bool:
+        if not (isinstance(item, Theorem) and is_built_in(item)) or item.id in named:
+            return False
+        return not is_for_any_policy(item)
+
+    if policy is None:
+        return list(items)
+    return [item for item in items if not is_left_out(item)] or list(items)
 
 
 def subject_of(claims: Sequence[Stated]) -> Subject | None:
@@ -126,14 +146,7 @@ def retargeted(
         at, why = partial(_changed, claim.at, fields), "" if fields else claim.why
         return replace(claim, at=at, retargeted=True, why=why, **own)
 
-    # The paper's other theorems are about its own algorithms, so a glob passes over them.
-    wanted = [
-        claim
-        for claim in claims
-        if not (policy and isinstance(claim, Theorem) and is_built_in(claim))
-        or is_for_any_policy(claim)
-    ]
-    return list(map(pointed, wanted or claims))
+    return list(map(pointed, claims))
 
 
 def _changed(at: Callable[[Any], Mapping[str, Any]], fields: dict[str, Any], x: Any) -> Any:

@@ -17,7 +17,8 @@ from greedybounds.bounds.language.measure import Function, FunctionMeasure
 from greedybounds.bounds.theorems.theorem import Theorem
 from greedybounds.catalog.policies import GivenPolicy, load_policy
 from greedybounds.engine.usercode import describe, load_attribute
-from greedybounds.results.theorems import Measured, Reproduction, TheoremResult
+from greedybounds.results.reproduction import Reproduction
+from greedybounds.results.theorems import Measured, TheoremResult
 
 _OF_THE_SCRIPT = ("MEASURE", "ARGUMENTS", "SIDES", "GIVEN", "VALUES", "CASES", "THEOREM")
 

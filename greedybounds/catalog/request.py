@@ -16,7 +16,7 @@ from greedybounds.bounds.language.study import Study
 from greedybounds.bounds.theorems.theorem import Theorem, moved, tied
 from greedybounds.catalog.bandits import Tell, bandit_fields, load_part
 from greedybounds.catalog.built_in import Stated
-from greedybounds.catalog.claims import offered, retargeted, select
+from greedybounds.catalog.claims import offered, retargeted, select, suited_to
 
 TYPED = "theorem"  # the id of one that is typed on the command line
 _PARTS = ("adversary", "contexts", "noise_law")
@@ -106,11 +106,10 @@ def requested(request: Request, tell: Tell) -> tuple[list[Stated | Study], list[
         return [theorem], loaded
 
     adversary = load_part(request.bandit.get("adversary"), lambda note: None)
+    items = select(items, request.globs, request.profile)
     if request.policy or adversary:
-        items = [item for item in items if not isinstance(item, Study)]
-    items = retargeted(
-        select(items, request.globs, request.profile), policy=request.policy, adversary=adversary
-    )
+        items = _for_another_player(items, request, tell)
+    items = retargeted(items, policy=request.policy, adversary=adversary)
     others = {name: fields[name] for name in request.bandit if name != "adversary"}
     if not (over or derived or others or request.given or request.changes):
         return items, loaded
@@ -132,6 +131,18 @@ def requested(request: Request, tell: Tell) -> tuple[list[Stated | Study], list[
         return moved(theorem, given=given, derived=rules, over=kept, **request.changes).at(**over)
 
     return [changed(item) if isinstance(item, Theorem) else item for item in items], loaded
+
+
+def _for_another_player(
+    items: list[Stated | Study], request: Request, tell: Tell
+) -> list[Stated | Study]:
+    """Leave out, and name, what does not apply to another policy or adversary."""
+    stated: list[Stated | Study] = [item for item in items if not isinstance(item, Study)]
+    kept = suited_to(request.policy, stated, request.globs)
+    kept_ids = {item.id for item in kept}
+    if skipped := [item.id for item in items if item.id not in kept_ids]:
+        tell(f"Skipped, as they are about one algorithm or setting: {', '.join(skipped)}.")
+    return kept
 
 
 def _assignment(text: str, flag: str) -> tuple[str, str]:

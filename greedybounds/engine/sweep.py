@@ -6,7 +6,7 @@ import pickle
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from itertools import chain, takewhile
 from multiprocessing import current_process
@@ -16,7 +16,7 @@ from uuid import uuid4
 
 from greedybounds.engine.cells import Cell, Chunk, Done, Run, one_thread
 from greedybounds.engine.checkpoint import Checkpoint, Runs
-from greedybounds.engine.usercode import pack
+from greedybounds.engine.usercode import describe, pack
 from greedybounds.engine.workers import Workers, in_process, job_count, local_cores
 
 _BATCH_SECONDS = 0.2
@@ -39,8 +39,11 @@ class RunError(ValueError):
         self.cell = cell
 
 
-class _Stale(Exception):
-    """Saved runs that a part has already used have turned out to be out of date."""
+class _Stale(BaseException):
+    """Saved runs that a part has already used have turned out to be out of date.
+
+    It is no Exception, so that it passes the handlers that turn a fault into a verdict.
+    """
 
 
 def _missing(
@@ -92,6 +95,7 @@ class Sweep:
         self._taken: dict[Cell, Runs] = {}  # from the checkpoint
         self._repeated: set[object] = set()  # the settings at which a saved run was done again
         self._measures: dict[int, bytes] = {}
+        self._unpicklable: dict[tuple[str, int], str] = {}  # a note, by part and measure
         self._spent: dict[int, tuple[float, int]] = {}  # each measure's seconds and runs
         self._done = self._total = 0
 
@@ -138,6 +142,15 @@ class Sweep:
     def stalled(self) -> list[Cell]:
         """Return this part's cells in which the time limit cut off a long run."""
         return [cell for cell in self._cells.values() if cell.stalled and cell.part == self._part]
+
+    def notes(self, measure: object = None) -> list[str]:
+        """Return what a reader should know about how this part, or one measure in it, was run."""
+        found = [
+            note
+            for (part, measure_id), note in self._unpicklable.items()
+            if part == self._part and (measure is None or measure_id == id(measure))
+        ]
+        return list(dict.fromkeys(found))
 
     def runs(self, cells: Mapping[str, Cell], count: int) -> dict[str, list[Run]]:
         """Return the first runs of each named cell, or raise the earliest failure among them."""
@@ -214,14 +227,25 @@ class Sweep:
         """What cannot be pickled, such as a measure that holds a lock, runs in this process."""
         packed: Work = {}
         for cell in cells:
-            with suppress(Exception):
+            try:
                 if id(cell.measure) not in self._measures:
                     # The token stops a worker from reusing an earlier sweep's copy, and its state.
                     self._measures[id(cell.measure)] = pack((uuid4(), cell.measure))
                 # A search's arguments hold only numbers, and are too many to search for code.
                 argument = (pack if cell.setting is None else pickle.dumps)(cell.argument)
                 packed[cell] = self._measures[id(cell.measure)], argument
+            except Exception as error:
+                self._note_unpicklable(cell, error)
         return packed
+
+    def _note_unpicklable(self, cell: Cell, error: Exception) -> None:
+        note = (
+            f"Your code cannot be sent to a worker ({describe(error)}), so it runs in the main "
+            "process, on one core. A crash or a hang there would lose the report."
+        )
+        if self.tell is not None and note not in self._unpicklable.values():
+            self.tell(note)
+        self._unpicklable[self._part, id(cell.measure)] = note
 
     def _run(self, workers: Workers, missing: Mapping[Cell, list[int]], work: Work) -> None:
         if not work:

@@ -5,15 +5,17 @@ import subprocess
 from collections.abc import Sequence
 from importlib import metadata
 
-from greedybounds.results.records import Report, Result
+from greedybounds.results.records import Report, Result, StudyResult
 from greedybounds.results.theorems import TheoremResult
 
-_LIBRARIES = ("greedybounds", "numpy", "scipy", "statsmodels", "cvxpy")
+_LIBRARIES = ("greedybounds", "numpy", "scipy", "statsmodels", "cvxpy", "cma", "numba")
 
 
-def new_report(results: Sequence[Result | TheoremResult], *, seed: int, profile: str) -> Report:
+def new_report(
+    results: Sequence[Result | TheoremResult | StudyResult], *, seed: int, profile: str
+) -> Report:
     versions = {name: metadata.version(name) for name in _LIBRARIES}
-    policies = {result.policy for result in results}
+    policies = {result.policy for result in results if not isinstance(result, StudyResult)}
     return Report(
         seed=seed,
         profile=profile,
@@ -22,6 +24,7 @@ def new_report(results: Sequence[Result | TheoremResult], *, seed: int, profile:
         versions={"python": platform.python_version(), **versions},
         claims=[result for result in results if isinstance(result, Result)],
         theorems=[result for result in results if isinstance(result, TheoremResult)],
+        studies=[result for result in results if isinstance(result, StudyResult)],
     )
 
 

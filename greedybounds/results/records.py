@@ -10,7 +10,7 @@ from greedybounds.bounds.statistics.slopes import Interval
 from greedybounds.results.base import Checked, Displayed, Record
 from greedybounds.results.theorems import TheoremResult
 
-FORMAT = 3
+FORMAT = 4
 Change = Literal["same", "better", "worse", "new", "missing", "incomparable"]
 
 

@@ -10,6 +10,7 @@ from typing_extensions import TypeAliasType
 from greedybounds.bounds.language.statement import Sense
 from greedybounds.bounds.statistics.slopes import Interval
 from greedybounds.results.base import Checked, Outcome, Record
+from greedybounds.results.reproduction import Reproduction
 
 Value = bool | int | float | str
 Numbers = TypeAliasType("Numbers", "int | float | list[Numbers]")
@@ -89,16 +90,6 @@ class Repair(Record):
     reason: str = ""
     runs: int = 0
     relaxed: list[Relaxed] = []
-
-
-class Reproduction(Record):
-    """What a script needs to measure a counterexample again. The source is text, and never run."""
-
-    seed: int
-    source: str = ""  # defines the measure and the two sides, and what they take at each setting
-    takes: list[str] = []  # what else the measure takes: rng, and arrays of the instance
-    measured: list[str] = []  # the names that the statement takes from the measure
-    problem: str = ""  # why there is no source
 
 
 class Find(Record):

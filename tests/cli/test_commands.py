@@ -23,7 +23,7 @@ def test_check_writes_its_reports_and_the_command_repeats_it(cli, tmp_path):
     report = json.loads(out)
     assert status == 0
     assert report == json.loads((tmp_path / "o/report.json").read_text())
-    assert (report["format"], report["seed"], report["profile"]) == (3, 7, "quick")
+    assert (report["format"], report["seed"], report["profile"]) == (4, 7, "quick")
     assert [claim["verdict"] for claim in report["claims"]] == ["tight", "tight", "violated"]
     assert {"report.html", "report.md"} <= {path.name for path in (tmp_path / "o").iterdir()}
     assert not (tmp_path / "o/checkpoint.sqlite").exists()
