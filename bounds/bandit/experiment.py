@@ -52,6 +52,7 @@ SYMBOLS = {
     "sigma": "sigma",
     "kappa": "noise",
 }
+TIME = ("T", "n")  # the variables that count rounds
 FIELDS = SYMBOLS | {field.name: field.name for field in fields(Bandit)}
 _SETTING_UP = 1000  # a run costs about as much to set up as so many rounds do
 _A_ROUND = 10  # and a round costs so many numbers, beside one for each dimension and arm
@@ -163,8 +164,8 @@ class BanditMeasure(Measure):
         return IMPLIED[name](self._with(values, [n for n in self.fields if n in values]))
 
     def require_known(self, unused: Collection[str]) -> None:
-        for name in sorted(set(unused) - self.used):
-            raise unknown_name("variable", name, FIELDS)
+        if unknown := set(unused) - self.used:
+            raise unknown_name("variable", min(unknown), FIELDS)
 
     def require_setting(self, values: Variables) -> None:
         self.bandit(values)
@@ -185,7 +186,16 @@ class BanditMeasure(Measure):
         left = [name for name in left if name == "theta" or self.stated(values).has_room_for_any]
         options = " ".join(f"--{name} any" for name in left)
         fields = ", ".join(f'{name}="any"' for name in left)
-        return [f"To search further, give {options} (in Python, {fields})."] * bool(left)
+        return [f"To search further, give {options} (in Python, {fields})."] if left else []
+
+    def notes(self, runs: Sequence[Mapping[str, Any]]) -> list[str]:
+        return measures.remarks(runs, "")
+
+    def why_a_pass_is_empty(self, runs: Sequence[Mapping[str, Any]], growing: Collection[str]) -> str:
+        """At one horizon, a large enough C covers even a policy that never learns."""
+        if {*TIME, "horizon"} & {*growing} or not measures.has_stopped_learning(runs):
+            return ""
+        return f"{measures.STOPPED_LEARNING} A range of T would settle it."
 
     def held_fixed(self, settings: Sequence[Variables]) -> dict[str, Any]:
         first, *others = (_described(self.bandit(values)) for values in settings)
@@ -203,9 +213,10 @@ def searched_fields(measure: BanditMeasure, domain: Domain) -> set[str]:
     found = {name for name in varied if ANY in map(plain, getattr(spaces[name], "options", ()))}
     bandits = [given] if isinstance(given, Bandit) else []
     ends = [(v.low, v.high) if isinstance(v, Range) else (0, -1) for v in spaces.values()]
-    for end in (0, 1) if isinstance(given, Function) else ():
-        with suppress(Exception):  # it may lie outside the domain, which reports true faults
-            bandits.append(measure.stated(Values(domain, tuple(each[end] for each in ends))))
+    if isinstance(given, Function):
+        for end in (0, 1):
+            with suppress(Exception):  # it may lie outside the domain, which reports true faults
+                bandits.append(measure.stated(Values(domain, tuple(each[end] for each in ends))))
     searched = {name for bandit in bandits for name in getattr(bandit, "searched", ())}
     return found | (searched - (varied & set(measure.fields)))
 

@@ -1,7 +1,7 @@
 """A claim: a rate, declared as data, and the measurement that tests it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from numbers import Integral
@@ -10,11 +10,13 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from greedybounds.bounds.statistics.band import Band
-from greedybounds.bounds.statistics.growth import Rate
-from greedybounds.bounds.statistics.judge import Verdict
+from greedybounds.bounds.statistics.rates import Rate
+from greedybounds.bounds.verdict.rules import Verdict
 
 VALUE = "measurement"  # the name given to a measure's result, when that is one number
-MOST_POINTS, MOST_RUNS = 100_000, 10_000_000
+MOST_POINTS = 100_000
+MOST_RUNS = 10_000_000
+Runs = Sequence[Mapping[str, Any]]
 
 
 class GridPoint(NamedTuple):
@@ -46,6 +48,10 @@ class Details(NamedTuple):
     claimed: Rate | None = None  # the whole bound's rate, if the divisor holds a part of it
     has_default_runs: bool = False  # then a pass gets as many more as make it sure
     has_constant: bool = True  # without one, the ceiling or floor alone decides
+    # From all the runs and the setting in words, sentences about how the runs went.
+    notes: Callable[[Runs, str], list[str]] = lambda runs, setting: []
+    # From each point's runs, why the claim would pass for no good reason, if it would.
+    why_a_pass_is_empty: Callable[[Sequence[Runs]], str] = lambda runs: ""
 
 
 @dataclass(frozen=True, kw_only=True)

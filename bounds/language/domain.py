@@ -21,7 +21,9 @@ from greedybounds.core.arrays import generator
 Key = tuple[Any, ...]  # a setting, as each variable's key in turn; with forall, then an Instance
 Instance = tuple[tuple[tuple[int, ...], bytes], ...]  # each array's shape and numbers; () for none
 Rule = str | Callable[..., Any]
-_EXAMPLES, _FEWEST_EXAMPLES, _MOST_TRIES = 100, 10, 5000
+_EXAMPLES = 100
+_FEWEST_EXAMPLES = 10
+_MOST_TRIES = 5000  # random settings, before the conditions are solved for
 _WORTH_TESTING = 8  # the least span of the chances of failure, on which a rate may show
 _UNDERFLOW = math.ulp(0.0)
 
@@ -88,8 +90,8 @@ class Domain:
                 raise ValueError(f"given {rule.text!r} is about an array, so make it a function")
         self.forall = {name: space.read(known, letters) for name, space in forall.items()}
         for sides in self.proof:
-            for name in sides.measured & forall.keys():
-                raise ValueError(f"{name} is an array, so let the measure return what is needed")
+            if arrays := sides.measured & forall.keys():
+                raise ValueError(f"{min(arrays)} is an array, so let the measure return what is needed")
         formulas = [side for each in (statement, *steps) for side in (each.left, each.bound)]
         readers = *formulas, *rules, *self.derived.values(), *self.forall.values()
         self.read = frozenset().union(*(reader.names for reader in readers))
@@ -192,6 +194,8 @@ class Domain:
             values[CONSTANT] = 1.0
             if formula.underflows(values):  # the search leaves such settings out, with a note
                 return self._bounds.setdefault(key, _UNDERFLOW)
+            if formula.overflows(values):  # and these too
+                return self._bounds.setdefault(key, math.inf)
             bound = formula(values)
             self.statement.require_positive_terms(values)
             if not 0 < bound < math.inf:
@@ -247,8 +251,10 @@ class Domain:
 
     def validate(self) -> None:
         """Refuse an empty domain, a bound of 0 or less, or a choice that the measure refuses."""
-        if max(map(self.bound, self.examples)) == _UNDERFLOW:
-            raise ValueError("the bound is too small for floating point on the whole domain")
+        bounds = set(map(self.bound, self.examples))
+        if bounds <= {_UNDERFLOW, math.inf}:
+            size = "large" if math.inf in bounds else "small"
+            raise ValueError(f"the bound is too {size} for floating point on the whole domain")
         for number in range(1, len(self.proof)):
             max(map(self.of_step(number).bound, self.examples))
         for axis, space in enumerate(self.variables.values()):

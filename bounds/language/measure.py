@@ -79,6 +79,9 @@ class Measure:
     def require_known(self, unused: Collection[str]) -> None:
         """Refuse variables that it cannot take. No formula uses the ``unused`` ones."""
 
+    def reserve(self, names: Collection[str]) -> None:
+        """Refuse from now on to return names that a statement reads as constants or a position."""
+
     def require_setting(self, values: Variables) -> None:
         """Raise NoSuchSetting where the measure has no meaning."""
 
@@ -98,6 +101,14 @@ class Measure:
         """Return sentences that a pass must add, about what could have been searched."""
         return []
 
+    def notes(self, runs: Sequence[Mapping[str, Any]]) -> list[str]:
+        """Return sentences about how these runs went."""
+        return []
+
+    def why_a_pass_is_empty(self, runs: Sequence[Mapping[str, Any]], growing: Collection[str]) -> str:
+        """Say why a bound with C would pass for no good reason, if only these variables grow."""
+        return ""
+
     def held_fixed(self, settings: Sequence[Variables]) -> dict[str, Any]:
         """Return what the measure leaves the same in all of these, though it could be varied."""
         return {}
@@ -105,8 +116,6 @@ class Measure:
 
 class FunctionMeasure(Measure):
     """A user's function of the variables, and of ``rng`` if it is random."""
-
-    reserved: Collection[str] = ()  # names that the statement reads as constants, or as a position
 
     def __init__(
         self,
@@ -118,6 +127,10 @@ class FunctionMeasure(Measure):
         self.function = Function(function, [*variables, *derived, "rng"], "the measure")
         self.name, self.quantities, self.known = self.function.text, quantities, list(variables)
         self.takes_rng = "rng" in self.function.names
+        self._reserved: Collection[str] = ()
+
+    def reserve(self, names: Collection[str]) -> None:
+        self._reserved = sorted(names)
 
     def require_known(self, unused: Collection[str]) -> None:
         if lacking := " and ".join(sorted(set(unused) - self.function.names)):
@@ -128,17 +141,18 @@ class FunctionMeasure(Measure):
         measured = self.function(own | {"rng": rng})
         if not isinstance(measured, Mapping):
             measured = {next(iter(self.quantities)): measured}
-        for name in (name for name in self.reserved if name in measured):
+        for name in filter(measured.__contains__, self._reserved):
             positions = np.arange(1, np.size(measured[name]) + 1)
             if not (name == POSITION and np.array_equal(measured[name], positions)):
                 raise ValueError(
                     f"the measure returns {name}, which a statement reads as a constant or as the "
                     "position from 1; give it another name"
                 )
-        for name in (name for name in self.quantities if name not in measured):
-            if name == next(iter(self.quantities)):
-                raise unknown_name("quantity", name, map(str, measured))
-            raise UnknownName(unknown_name("variable", name, [*self.known, *map(str, measured)]))
+        if lacking := [name for name in self.quantities if name not in measured]:
+            returned = list(map(str, measured))
+            if lacking[0] == next(iter(self.quantities)):
+                raise unknown_name("quantity", lacking[0], returned)
+            raise UnknownName(unknown_name("variable", lacking[0], [*self.known, *returned]))
         return {name: measured[name] for name in self.quantities}
 
     def mentions(self, name: str) -> bool:

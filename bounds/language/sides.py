@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from greedybounds.bounds.language.statement import CONSTANT, Statement
+from greedybounds.bounds.language.statement import CONSTANT, SIGNS, Statement
 from greedybounds.core.arrays import Array
 
 POSITION = "t"
@@ -70,14 +70,16 @@ class Sides:
             moves = np.abs(gaps[:, 1:] - gaps[:, :1]).min(axis=1).sum(axis=0)
         largest = max(np.abs(named[name]).max() for name in self.measured)
         has_small_units = largest < _SMALL_UNITS and rows[:, 2].any()
-        return np.where(np.isfinite(moves), moves, 0) + _RESOLUTION * (not has_small_units)
+        return np.where(np.isfinite(moves), moves, 0) + (0 if has_small_units else _RESOLUTION)
 
     def defined(self, rows: Array) -> Array:
         """Return the rows, or refuse them if a side has no meaning."""
-        for row, side in np.argwhere(np.isnan(rows[:, 1:]))[:1]:
-            formula = (self.statement.left, self.statement.bound)[side]
-            where = f" at {POSITION} = {rows[row, 0]:g}; a given can leave that out"
-            raise ValueError(f"{formula.text} is NaN{where * bool(rows[row, 0])}")
+        if (undefined := np.argwhere(np.isnan(rows[:, 1:]))).size:
+            row, side = undefined[0]
+            message = f"{(self.statement.left, self.statement.bound)[side].text} is NaN"
+            if rows[row, 0]:
+                message += f" at {POSITION} = {rows[row, 0]:g}; a given can leave that out"
+            raise ValueError(message)
         if self.statement.has_constant and (rows[:, 2] < 0).any():
             raise ValueError(f"{self.statement.bound.text} is negative, so no C can scale it")
         return rows
@@ -91,6 +93,12 @@ class Sides:
             found = np.where((right == 0) & ~is_untested, 1 + left, found)
         found = np.where((left == 0) & np.isnan(found), 0 if sign > 0 else INFINITE, found)
         return np.asarray(found.clip(-_LARGEST_RATIO, _LARGEST_RATIO))
+
+    def fail(self, rows: Array) -> Array:
+        """Tell for each row whether the statement fails in it, with C = 1."""
+        signs = [SIGNS[sense] for sense in self.statement.sides]
+        excess = [sign * (self.ratios(rows[:, 1], rows[:, 2], sign) - 1) for sign in signs]
+        return np.asarray(np.max(excess, axis=0) > 0)
 
     def worst(self, rows: Array, sign: int) -> Array:
         return np.asarray(rows[(sign * self.ratios(rows[:, 1], rows[:, 2], sign)).argmax()])
@@ -117,7 +125,7 @@ class Sides:
             )
         table = np.array(runs)
         rows = table[:, 0].copy()
-        for half in (0, 1) if len(table) > 1 else (0,):
+        for half in range(min(len(table), 2)):
             means = table[(1 - half) % len(table) :: 2].mean(axis=0)
             place = (sign * self.ratios(means[:, 1], means[:, 2], sign)).argmax()
             rows[half::2] = table[half::2, place]

@@ -32,6 +32,12 @@ class Space(Protocol):
     def shrink(self, key: Any) -> list[Any]:
         """Return the keys of plainer values, the plainest first."""
 
+    def count(self) -> float:
+        """Return the number of values, which may be infinite."""
+
+    def at_rank(self, rank: int) -> Any:
+        """Return the key of one of those values, counted from 0."""
+
 
 def is_number(value: Any) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool)
@@ -75,6 +81,12 @@ class Range:
         rounded = (self.nearest(float(f"{value:.1g}")) for value in spaced)
         return [plainest, *(value for value in rounded if not self.whole or value <= key)]
 
+    def count(self) -> float:
+        return len(self.listed) or (self.high - self.low + 1 if self.whole else math.inf)
+
+    def at_rank(self, rank: int) -> float:
+        return self.listed[rank] if self.listed else self.low + rank
+
     def nearest(self, value: float) -> float:
         """Return the nearest allowed value. A real one has three digits, to be easy to type."""
         if self.listed:
@@ -111,6 +123,12 @@ class Choices:
 
     def shrink(self, key: int) -> list[int]:
         return list(range(key))
+
+    def count(self) -> float:
+        return len(self.options)
+
+    def at_rank(self, rank: int) -> int:
+        return rank
 
     def __str__(self) -> str:
         return ",".join(str(plain(option)) for option in self.options)

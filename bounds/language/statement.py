@@ -29,6 +29,7 @@ _ORDERS = {"O": "<=", "Omega": ">=", "Theta": "~"}
 _IMPLIED_ORDERS = {"≲": "O", "≳": "Omega", "≍": "Theta"}
 _SAME_AS = {"<": "<=", ">": ">=", "∼": "~", "==": "=", "≲": "<=", "≳": ">=", "≍": "~"}
 _UP_TO_LOGS = " up to log factors"
+_ALWAYS = " always"  # marks a step that is about every run, whatever its theorem is about
 _ONE = ast.Constant(1)
 _FORM = "a statement is NAME <= FORMULA, with >= for a lower bound, ~ for both, or = O(FORMULA)"
 
@@ -41,7 +42,9 @@ class Statement:
     ) -> None:
         reader = Reader(known, letters)
         with reading(text, "statement"):
-            tokens = reader.tokens(text.strip().removesuffix(_UP_TO_LOGS))
+            self.is_always = text.strip().endswith(_ALWAYS)
+            text = text.strip().removesuffix(_ALWAYS).removesuffix(",")
+            tokens = reader.tokens(text.removesuffix(_UP_TO_LOGS))
             if sum(token.type == "RELATION" for token in tokens) > 1 and "\\" in text:
                 tokens = [token for token in tokens if token != "~"]  # it is a space in TeX
             places = [at for at, token in enumerate(tokens) if token.type == "RELATION"]
@@ -62,7 +65,7 @@ class Statement:
             self.bound = Formula(constants.reduced)
             self._terms = list(map(Formula, constants.terms))
             self.has_constant = CONSTANT in self.bound.names
-            self.up_to_logs = constants.hide_logs or text.strip().endswith(_UP_TO_LOGS)
+            self.up_to_logs = constants.hide_logs or text.endswith(_UP_TO_LOGS)
             if self.up_to_logs and not self.has_constant:
                 raise ValueError("a bound up to log factors needs C")
         nodes = [*ast.walk(self.left.tree), *ast.walk(tree)]
@@ -75,17 +78,22 @@ class Statement:
         return self.with_bound(text_of(self.bound.tree))
 
     def latex(self) -> str:
-        logs = r" \quad \mathrm{" + _UP_TO_LOGS.strip().replace(" ", r"\ ") + "}"
-        sides = tex(self.left.tree), _TEX[self.relation], tex(self.bound.tree)
-        return " ".join(sides) + logs * self.up_to_logs
+        text = f"{tex(self.left.tree)} {_TEX[self.relation]} {tex(self.bound.tree)}"
+        if words := self._qualifiers().strip():
+            text += r" \quad \mathrm{" + words.replace(" ", r"\ ") + "}"
+        return text
+
+    def _qualifiers(self) -> str:
+        return (_UP_TO_LOGS if self.up_to_logs else "") + (_ALWAYS if self.is_always else "")
 
     def require_positive_terms(self, values: Mapping[str, Any]) -> None:
         """One C stands for several constants only where no term of theirs is negative."""
-        for term in (term for term in self._terms if (term.on_arrays(values) < 0).any()):
-            raise ValueError(f"{term.text} is negative, so one C cannot stand for the constants")
+        for term in self._terms:
+            if (term.on_arrays(values) < 0).any():
+                raise ValueError(f"{term.text} is negative, so one C cannot stand for the constants")
 
     def with_bound(self, text: str) -> str:
-        return f"{self.quantity} {self.relation} {text}" + _UP_TO_LOGS * self.up_to_logs
+        return f"{self.quantity} {self.relation} {text}{self._qualifiers()}"
 
     def led_by(self, factor: str) -> str:
         """Return the statement with this factor in place of its numbers, as 3 / 2 in 3 * n / 2."""

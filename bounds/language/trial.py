@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,15 @@ import numpy as np
 from greedybounds.bounds.language.domain import Domain, Key, Values
 from greedybounds.bounds.language.grammar import unknown_name
 from greedybounds.bounds.language.measure import UnknownName
-from greedybounds.bounds.language.sides import POSITION, Sides, thinned
-from greedybounds.core.arrays import Array, generator
+from greedybounds.bounds.language.sides import INFINITE, POSITION, Sides, thinned
+from greedybounds.core.arrays import Arms, Array, generator
 
 # Readings of a run, beside the measure's own.
-DREW_NOTHING, CALLS, POSITIONS = "drew nothing from rng", "calls of the measure", "positions"
+DREW_NOTHING = "drew nothing from rng"
+CALLS = "calls of the measure"
+POSITIONS = "positions"
+OVERFLOWED = "overflowed"
+AS_MEASURED = "as measured: "  # and the name of a quantity that a side is a formula of
 _ALLOWED = "the positions that are given"  # kept among the values, under a name of no variable
 
 
@@ -28,6 +33,17 @@ def _state(rng: np.random.Generator) -> object:
     return bits.state["state"]["state"].tobytes(), bits.seed_seq.n_children_spawned
 
 
+def failures_of(sides: Sides) -> str:
+    """Name the reading that counts the calls of a block in which a statement fails."""
+    return f"failures of {sides.name}"
+
+
+def _is_too_large(reading: Any) -> bool:
+    if isinstance(reading, list):
+        return any(map(_is_too_large, reading))
+    return isinstance(reading, Real) and abs(reading) >= INFINITE  # type: ignore[operator]
+
+
 class Trial:
     """A run serves every statement of a proof. ``compares_means`` is false for single runs."""
 
@@ -39,7 +55,18 @@ class Trial:
         self._measured = {name for sides in domain.proof for name in sides.measured}
 
     def __call__(self, key: Key, rng: np.random.Generator) -> Mapping[str, Any]:
-        return self.at(_values_at(self.domain, key), rng)
+        """A value past the range of floating point is marked. A true infinity is not."""
+        overflows: list[str] = []
+        try:
+            with np.errstate(over="call", call=lambda kind, _: overflows.append(kind)):
+                readings = self.at(_values_at(self.domain, key), rng)
+        except OverflowError:
+            return {OVERFLOWED: True}
+        for reading in readings.values():
+            is_finite = isinstance(reading, Real) and abs(reading) != np.inf
+            if (overflows or is_finite) and _is_too_large(reading):
+                return {OVERFLOWED: True}
+        return readings
 
     def at(
         self, values: Values, rng: np.random.Generator, only: Sides | None = None
@@ -49,32 +76,47 @@ class Trial:
         size = probability.block(values, rng) if probability else 1
         before = _state(rng)
         # A measure that leaves rng alone may have randomness of its own, so it gets its block too.
-        blocks = [self.domain.measure(values, rng) for _ in range(max(size, 1))]
-        found = dict(blocks[0]) | ({CALLS: len(blocks)} if probability else {})
-        if _state(rng) == before:
-            found[DREW_NOTHING] = True
-        kept = {name: value for name, value in found.items() if name not in self._measured}
+        calls = [self.domain.measure(values, rng) for _ in range(max(size, 1))]
+        first, is_exact = calls[0], _state(rng) == before
+        kept = {name: value for name, value in first.items() if name not in self._measured}
+        if probability:
+            kept[CALLS] = len(calls)
+        if is_exact:
+            kept[DREW_NOTHING] = True
         for sides in [only] if only else self.domain.proof:
-            if sides.name in self._plain and not np.ndim(found[sides.statement.quantity]):
-                kept[sides.statement.quantity] = found[sides.statement.quantity]
+            if sides.name in self._plain and not np.ndim(first[sides.statement.quantity]):
+                kept[sides.statement.quantity] = first[sides.statement.quantity]
                 continue
-            # A block of no calls has no failure.
-            rows = self.rows(sides, values, blocks) * bool(size or DREW_NOTHING in found)
-            is_whole = self.compares_means and DREW_NOTHING not in found
-            kept[sides.name] = (
-                (thinned(rows) if is_whole else sides.extremes(rows)).ravel().tolist()
-            )
+            rows, owners = self._rows_by_call(sides, values, calls)
+            if probability:
+                kept[failures_of(sides)] = np.unique(owners[sides.fail(rows)]).size
+            if not (size or is_exact):  # a block of no calls has no failure
+                rows = np.zeros_like(rows)
+            if self.compares_means and not (is_exact or sides.statement.is_always):
+                kept[sides.name] = thinned(rows).ravel().tolist()
+                for name in sides.measured:
+                    if not np.ndim(first[name]):
+                        kept[AS_MEASURED + name] = np.clip(float(first[name]), -1e280, 1e280)
+            else:
+                kept[sides.name] = sides.extremes(rows).ravel().tolist()
             kept[POSITIONS] = max(kept.get(POSITIONS, 0), rows[-1, 0])
         return kept
 
-    def rows(self, sides: Sides, values: Values, blocks: Sequence[Mapping[str, Any]]) -> Array:
-        if len(blocks) > 1 and not any(np.ndim(blocks[0][name]) for name in sides.measured):
+    def rows(self, sides: Sides, values: Values, calls: Sequence[Mapping[str, Any]]) -> Array:
+        return self._rows_by_call(sides, values, calls)[0]
+
+    def _rows_by_call(
+        self, sides: Sides, values: Values, calls: Sequence[Mapping[str, Any]]
+    ) -> tuple[Array, Arms]:
+        """Return the rows of all the calls, and the number of the call that each is from."""
+        if len(calls) > 1 and not any(np.ndim(calls[0][name]) for name in sides.measured):
             # The formulas are worked out for a whole block at once, as if it were one array.
-            stacked = {name: [each[name] for each in blocks] for name in sides.measured}
-            rows = sides.rows(values, blocks[0] if sides.has_position else stacked) * [0, 1, 1]
-            return sides.defined(rows)
-        parts = (self._given(sides.rows(values, each), values) for each in blocks)
-        return sides.defined(np.concatenate(list(parts)))
+            stacked = {name: [each[name] for each in calls] for name in sides.measured}
+            rows = sides.rows(values, calls[0] if sides.has_position else stacked) * [0, 1, 1]
+            return sides.defined(rows), np.arange(len(rows))
+        parts = [self._given(sides.rows(values, each), values) for each in calls]
+        owners = np.repeat(np.arange(len(parts)), list(map(len, parts)))
+        return sides.defined(np.concatenate(parts)), owners
 
     def _given(self, rows: Array, values: Values) -> Array:
         rules = self.domain.given_of_positions
@@ -102,9 +144,10 @@ def judged_values(
         return np.array([run[sides.statement.quantity] for run in runs], dtype=float), None
     tables = [np.reshape(run[sides.name], (-1, 3)) for run in runs]
     is_exact = all(DREW_NOTHING in run for run in runs)
-    ratios, rows = (sides.of_means if of_means and not is_exact else sides.of_single_runs)(
-        tables, sign
-    )
+    if of_means and not (is_exact or sides.statement.is_always):
+        ratios, rows = sides.of_means(tables, sign)
+    else:
+        ratios, rows = sides.of_single_runs(tables, sign)
     with np.errstate(over="ignore"):
         return np.nan_to_num(ratios * bound), rows
 

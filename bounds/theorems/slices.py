@@ -1,6 +1,7 @@
 """A slice: a theorem along one path through its variables, as a claim with the formula's rate."""
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -9,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from greedybounds.bounds.bandit.description import Bandit
-from greedybounds.bounds.bandit.experiment import QUANTITIES, BanditMeasure
+from greedybounds.bounds.bandit.experiment import QUANTITIES, TIME, BanditMeasure
+from greedybounds.bounds.bandit.measures import STOPPED_LEARNING, has_stopped_learning, remarks
 from greedybounds.bounds.bandit.setting import width_of
-from greedybounds.bounds.language.claim import Claim, Details, GridPoint
+from greedybounds.bounds.language.claim import Claim, Details, GridPoint, Runs
 from greedybounds.bounds.language.domain import Domain, Rule, Values
 from greedybounds.bounds.language.formula import Formula
 from greedybounds.bounds.language.measure import FunctionMeasure, Measure
@@ -21,7 +23,6 @@ from greedybounds.core.algorithms import episodic
 from greedybounds.core.policy import PolicyFactory
 
 Powers = dict[str, float]
-TIME = ("T", "n")
 BANDIT_AXES = {
     "T": "horizon T",
     "n": "rounds n",
@@ -106,7 +107,20 @@ class Slice(Claim):
             reconstructed=self.reconstructed,
             skip=self.skip,
             may_stay_far_under=self.retargeted and self.along not in TIME,
+            notes=self._notes,
+            why_a_pass_is_empty=self._why_a_pass_is_empty,
         )
+
+    def _notes(self, runs: Runs, setting: str) -> list[str]:
+        notes, faced = remarks(runs, setting), re.search("bisect|cancel", setting)
+        if self.policy_name is not None and faced:
+            notes.append(f"It faced {faced[0]}, which need not be this policy's worst case.")
+        return notes
+
+    def _why_a_pass_is_empty(self, runs_by_point: Sequence[Runs]) -> str:
+        """Along any axis but time, a large enough C covers even a policy that never learns."""
+        is_exposed = self.policy_name is not None and self.along not in TIME
+        return STOPPED_LEARNING if is_exposed and all(map(has_stopped_learning, runs_by_point)) else ""
 
     def _call(self, x: Any) -> _Call:
         at = self.at(x)

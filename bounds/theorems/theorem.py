@@ -26,7 +26,7 @@ from greedybounds.bounds.language.sides import POSITION, Sides
 from greedybounds.bounds.language.spaces import Choices, Range, plain, read_variables
 from greedybounds.bounds.language.statement import Statement
 from greedybounds.bounds.language.trial import require_names
-from greedybounds.bounds.statistics.judge import PASSES, Verdict
+from greedybounds.bounds.verdict.rules import PASSES, Verdict
 from greedybounds.bounds.theorems.slices import BANDIT_AXES, Slice, call, split
 from greedybounds.core.adversaries import ADVERSARIES
 from greedybounds.core.policy import PolicyFactory
@@ -144,7 +144,7 @@ class Theorem:
             )
 
         try:
-            if self.every_run or domain.forall:
+            if self.every_run or statement.is_always or domain.forall:
                 raise ValueError("a slice is about a mean or a quantile, not every run or instance")
             if self.probability or not (domain.has_plain_bound and domain.sides.is_one_name):
                 raise ValueError("a slice bounds one quantity by a formula of the variables")
@@ -212,8 +212,9 @@ def tied(named: Mapping[str, Any], letters: Mapping[str, str]) -> Mapping[str, A
         isinstance(name, str) and name.isidentifier() for name in letters.values()
     ):
         raise ValueError('letters must be a dict from letters to names, such as {"d": "p"}')
-    for name in (name for name in letters.values() if letters.get(name, name) != name):
-        raise ValueError(f"{name} is both a letter and what a letter is tied to; rename the letter")
+    for name in letters.values():
+        if letters.get(name, name) != name:
+            raise ValueError(f"{name} is both a letter and what a letter is tied to; rename the letter")
     if not (letters and isinstance(named, Mapping)):
         return named
     found = {letters.get(name, name): value for name, value in named.items()}
@@ -227,8 +228,8 @@ def moved(theorem: Theorem, **changes: Any) -> Theorem:
     found = replace(theorem, **changes)
     if str(domain_of(found)) == str(domain_of(theorem)):
         return found
-    was_false = "violated" in theorem.expected
-    return replace(found, expected=(*PASSES, *["violated"] * was_false), finding="")  # type: ignore[arg-type]
+    expected: list[Any] = [*PASSES, "violated"] if "violated" in theorem.expected else [*PASSES]
+    return replace(found, expected=expected, finding="")
 
 
 def validate(theorem: Theorem) -> None:
@@ -294,9 +295,9 @@ def domain_of(
         domain = Domain(
             statement, variables, *rules, measure, measure.spaces, theorem.letters, steps
         )
-    if isinstance(own := getattr(measure, "own", measure), FunctionMeasure):
-        reserved = {name for sides in domain.proof for name in sides.statement.constants}
-        own.reserved = sorted(reserved | {POSITION for sides in domain.proof if sides.has_position})
+    reserved = {name for sides in domain.proof for name in sides.statement.constants}
+    reserved |= {POSITION for sides in domain.proof if sides.has_position}
+    getattr(measure, "own", measure).reserve(reserved)
     read = domain.read
     if theorem.probability is not None:
         formula = Formula(str(theorem.probability), known, theorem.letters)

@@ -48,7 +48,7 @@ def decide(evidence: Evidence) -> Decision:
 
     gaps = [Finding(rule=Rule.UNTESTED, untested=each) for each in evidence.untested]
     if any(each.spoils_a_violation for each in evidence.untested):
-        return Decision("inconclusive", [*gaps, *findings], [])
+        return Decision(evidence, "inconclusive", [*gaps, *findings], [])
     findings += gaps
 
     verdict = gravest([finding.verdict for finding in findings])
@@ -60,7 +60,7 @@ def decide(evidence: Evidence) -> Decision:
         requests = min((finding.requests for finding in refutations), key=len)
     else:
         requests = [request for finding in findings for request in finding.requests]
-    return Decision(verdict, findings, requests)
+    return Decision(evidence, verdict, findings, requests)
 
 
 def _judge_rate(side: Side, effort: float, has_ceiling: bool) -> list[Finding]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from greedybounds.bounds.statistics.tails import Tail
-from greedybounds.bounds.verdict.evidence import Point, Profile, Side, Untested
+from greedybounds.bounds.verdict.evidence import Evidence, Point, Profile, Side, Untested
 from greedybounds.bounds.verdict.rules import Rule, Verdict
 from greedybounds.bounds.verdict.trends import Trend
 
@@ -54,6 +54,7 @@ class Finding:
 
 @dataclass(frozen=True, eq=False)
 class Decision:
+    evidence: Evidence
     verdict: Verdict
     findings: Sequence[Finding]
     requests: Sequence[Request]

@@ -1,125 +1,202 @@
 """The archive: the worst setting so far at each of a few values of each variable.
 
-That setting is the value's incumbent. In each generation, challengers are proposed for it, and
-successive halving (Jamieson and Talwalkar, 2016) on common random numbers picks the next incumbent.
-One more incumbent is free in every variable, as the worst case may lie between those values.
+In each generation, challengers are proposed for an incumbent, and successive halving picks the next
+incumbent. One more incumbent is free in every variable, as the worst case may lie between those
+values. The archive only proposes: none of its runs decides a verdict.
 """
 
 import math
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from collections.abc import Collection, Mapping, Sequence
+from itertools import islice
 
 import numpy as np
 
 from greedybounds.bounds.language.domain import Domain, Key
 from greedybounds.bounds.language.probability import MEDIAN
-from greedybounds.bounds.language.spaces import Range
 from greedybounds.bounds.statistics.ratios import Statistic
 from greedybounds.bounds.theorems.theorem import Theorem
 from greedybounds.core.arrays import Array, generator
+from greedybounds.engine.search.challengers import Challengers, just_below
+from greedybounds.engine.search.halving import FEWEST_RUNS, race
+from greedybounds.engine.search.lines import Line, Slot, line_to_the_other_end, next_beyond
 from greedybounds.engine.search.proposer import Proposer
-from greedybounds.engine.search.runs import MOST_COST, Runs
+from greedybounds.engine.search.runs import Runs
 from greedybounds.engine.search.space import Settings
+from greedybounds.engine.search.tuning import TUNING
 
-_VALUES, _FEW_VALUES = 7, 5  # in a profile; the fewer under an effort of 0.5. Baselines match them
-_FIRST_CHALLENGERS = 6  # for each incumbent, drawn at random
-_CARRIED = 2  # later challengers that come from the other incumbents
-_SECOND_CHANCES = 1  # for those, as a first rung can lose the worst setting by bad luck
-_MUTATIONS = (2, 3)  # and those that do not: the fewer under an effort of 0.5
-# The free incumbent gets so many times as many if one setting can refute the bound, or if a setting
-# costs a single run. With C, it only sharpens that constant.
-_IF_WORTH_MORE = 8
-_DIP = 0.15  # in the log ratio. An incumbent so far under the worst tries it in every way
-_RESTARTS = 0.2, 0.5  # the share that is drawn afresh and not mutated; more for the free one
-_PROPOSALS = 6  # for each that is wanted; a small domain may have no more new ones
-HALVING, RUNGS = 3, 3  # a third go on to each rung, with three times the runs
-_FIRST_RUNG = (2, 12)  # its fewest and most runs: the more, the noisier the measure
-_RESAMPLES = 48  # for the standard error of a difference, to about 10%
-_CLEAR_LEAD, _LEAD = 4.0, 1.0  # standard errors that win before the last rung, and at it
-_NEGLIGIBLE = 0.01  # a smaller lead is not worth more runs
-_ROOM = 1.1  # other variables go this much further, as an edge such as n = 2p + 3 needs
-_STEP = 4  # from one value beyond a range to the next, or its root if other variables follow
-_COSTLY, _IF_COSTLY = 12, 3  # a setting over that cost gets one rung, of at most so many runs
 _SEARCH_STREAM = 2**64  # no cell's stream is this large
 PRECISION = 1e-9  # relative; double precision, with room for a condition number of a million
-# A difference of numbers near 1 is lost under about this, and one of larger numbers sooner.
-_RESOLUTION, _LARGEST_SCALE, _ABOVE_RESOLUTION = 1e-14, 1e3, 100
-
-
-@dataclass(eq=False)
-class Line:
-    """One variable's incumbents, in order toward its open end."""
-
-    axis: int
-    span: Range | None  # None for choices
-    keys: list[Key]
-    stated: int  # how many of them lie in the stated ranges
-    beyond: dict[int, Settings] = field(default_factory=dict)  # where the others were searched
-    is_at_its_reach: bool = False
-    must_go_further: bool = False  # before a pass, at any effort
-
-    @property
-    def direction(self) -> int:
-        return self.span.direction if self.span else 0
-
-
-Slot = tuple[Line, int]  # a place on a line
+_RESOLUTION = 1e-14  # a difference of numbers near 1 is lost under about this
+_ABOVE_RESOLUTION = 100  # a bound must be so many times its resolution, to be tested
 
 
 def _resolution(domain: Domain) -> float:
+    """A difference of larger numbers is lost sooner, and tiny bounds have units of their own."""
     largest = max(map(domain.bound, domain.examples))
-    is_tiny = largest < _RESOLUTION * _ABOVE_RESOLUTION  # then its units are small
-    return _RESOLUTION * (largest if is_tiny else min(max(largest, 1), _LARGEST_SCALE))
+    is_tiny = largest < _RESOLUTION * _ABOVE_RESOLUTION
+    return _RESOLUTION * (largest if is_tiny else min(max(largest, 1), 1e3))
+
+
+def _statistic(theorem: Theorem, runs: Runs) -> Statistic:
+    every_run = theorem.every_run or runs.domain.statement.is_always
+    quantile = MEDIAN if theorem.probability else theorem.quantile
+    resolution = _resolution(runs.domain)
+    return Statistic(runs.sign, None if every_run else quantile, every_run, PRECISION, resolution)
 
 
 class Archive:
-    def __init__(self, theorem: Theorem, runs: Runs) -> None:
-        self.runs, self.domain, self.effort = runs, runs.domain, theorem.effort
-        resolution = _resolution(runs.domain)
-        quantile = MEDIAN if theorem.probability else theorem.quantile
-        self.statistic = Statistic(runs.sign, quantile, theorem.every_run, PRECISION, resolution)
+    """``further`` names the variables whose ranges a pass must leave, at any effort."""
+
+    def __init__(self, theorem: Theorem, runs: Runs, further: Collection[str] = ()) -> None:
+        self.theorem, self.runs, self.domain, self.further = theorem, runs, runs.domain, further
+        self.statistic = _statistic(theorem, runs)
         # Settings are left out where the bound is so small that rounding alone could break it.
-        self.settings = Settings(self.domain, resolution * _ABOVE_RESOLUTION)
+        self.settings = Settings(self.domain, self.statistic.resolution * _ABOVE_RESOLUTION)
         self.rng, self.generation = generator(runs.sweep.seed, _SEARCH_STREAM), 0
         self.lines: list[Line] = []
         self.free = Line(len(self.domain.names), None, [], 1)  # among them, if anything can vary
-        self.mutations = _MUTATIONS[self.effort >= 0.5]
-        self._tried: Counter[tuple[int, Key]] = Counter()
-        self.stored: list[Key] = []  # settings whose instances every climb starts from
-        self.climbs = Proposer(runs, self.statistic, self.effort) if self.domain.forall else None
+        self.climbs = Proposer(runs, self.statistic, theorem.effort) if self.domain.forall else None
+        self.failed_beyond: dict[str, str] = {}  # why a variable's measure failed further out
+        self._challengers = Challengers(runs, self.score, self.rng, theorem.effort)
+        self._stored: list[Key] = []  # settings whose instances every climb starts from
+        self._spiked_axes: set[int] = set()
+        self._next: dict[tuple[Line, Key], tuple[Key, Settings] | float | None] = {}
 
-    def start(self, known: dict[int, list[Key]]) -> None:
+    # Laying out the lines
+
+    def start(self, known: Mapping[int, list[Key]], worst: Key | None = None) -> None:
         """Begin each line with the settings that are known for it, or else with any."""
-        for axis in self.settings.spaces:
-            count = _VALUES if self.effort >= 0.5 else _FEW_VALUES
-            keys = known.get(axis) or self.settings.grid(axis, count)
-            stated = sum(map(self.domain.in_range, keys))
-            line = Line(axis, self.settings.ranges.get(axis), keys, stated)
-            line.must_go_further = self.domain.names[axis] in self.runs.further
-            self.lines.append(line)
-        if self.climbs or self.settings.ranges:
-            self.free.keys = known.get(self.free.axis) or self.incumbents()[:1]
+        self._lay_out(known)
+        every_key = [key for line in self.lines for key in line.keys]
+        self.runs.values("search 1", dict.fromkeys(every_key, 1))
+        if self.runs.overflowed:
+            self.settings = self.settings.only_where(self._can_be_computed)
+            self._lay_out({})
+        self._stored = [] if worst is None else [worst]
+        if self.climbs or self.settings.spaces:
+            is_usable = worst is not None and self.domain.in_range(worst)
+            self.free.keys = self._stored[:] if is_usable else self.incumbents()[:1]
             self.lines.append(self.free)
+
+    def _lay_out(self, known: Mapping[int, list[Key]]) -> None:
+        count = TUNING.values if self.theorem.effort >= 0.5 else TUNING.values_at_low_effort
+        self.lines = []
+        for axis in self.settings.spaces:
+            keys, span = known.get(axis) or self.settings.grid(axis, count), self.settings.ranges.get(axis)
+            stated = sum(map(self.domain.in_range, keys))
+            self.lines.append(Line(axis, span, keys, stated, span.direction if span else 0))
+        for axis in self.settings.ranges:
+            is_chosen = self.domain.names[axis] in self.theorem.limits
+            if self.domain.statement.has_constant and not is_chosen:
+                self.lines += filter(None, [line_to_the_other_end(self.settings, axis, count)])
+
+    def _can_be_computed(self, key: Key) -> bool:
+        return key in self.runs.values("search 1", {key: 1})
+
+    def hold(self, line: Line, held: Mapping[int, object], start: Key) -> Line:
+        """Add a line at the same values, on which a choice is fixed."""
+        settings = self.settings.holding(held)
+        moved = (next(settings.moved(start, line.axis, key[line.axis])) for key in line.keys)
+        repaired = (settings.repaired(key, line.axis) for key in islice(moved, line.stated))
+        keys = list(filter(None, repaired))
+        self.lines.append(Line(line.axis, line.span, keys, len(keys), line.direction, held=held))
+        return self.lines[-1]
+
+    def take_in_spikes(self) -> list[Slot]:
+        """Give a place on a line to each setting that lies far above it. Return those places."""
+        changed, tried = [], list(filter(self.domain.in_range, self.runs.tried()))
+        lines = [line for line in self.lines if line.direction and line.is_main]
+        scores = {key: self.score(key) for key in tried} if lines else {}
+        for line in lines:
+            for place in range(1, line.stated):
+                before, own = line.keys[place - 1 : place + 1]
+                low, high = sorted([before[line.axis], own[line.axis]])
+                between = [key for key in tried if low < key[line.axis] < high]
+                best = max(between, key=scores.__getitem__, default=None)
+                if best and scores[best] > max(map(self.score, (before, own))) + TUNING.spike:
+                    changed.append((line, place, best))
+        for line, place, best in changed:
+            line.keys[place] = best
+            if line.span and line.span.whole:
+                self._spiked_axes.add(line.axis)
+        return [(line, place) for line, place, _ in changed]
+
+    def next_beyond(self, line: Line) -> Key | None:
+        """Return a setting at the next value beyond the range, if the line can go there."""
+        found = self._next_step(line)
+        return found[0] if isinstance(found, tuple) else None
+
+    def _next_step(self, line: Line) -> tuple[Key, Settings] | float | None:
+        if line.is_at_its_reach or not line.direction:
+            return None
+        if (line, line.keys[-1]) not in self._next:
+            settings, name = self.settings.holding(line.held), self.domain.names[line.axis]
+            self._next[line, line.keys[-1]] = next_beyond(
+                line, settings, self.runs.costs, self.theorem.effort, name in self.further
+            )
+        return self._next[line, line.keys[-1]]
+
+    def extend(self, line: Line) -> Slot | None:
+        """Add the next value beyond the range, and return its place."""
+        found = self._next_step(line)
+        if not isinstance(found, tuple):
+            return None
+        key, settings = found
+        if line.axis in self._spiked_axes and line.direction > 0:
+            near = [key, *just_below(key, line.axis, line.keys[-1][line.axis], settings)]
+            measured = self.ratios(dict.fromkeys(near, self.first_rung(line.keys[-1])))
+            key = max(measured, key=self.score, default=key)
+        line.beyond[len(line.keys)] = settings
+        line.keys.append(key)
+        return line, len(line.keys) - 1
+
+    def retract(self, line: Line) -> None:
+        """Forget the values beyond the range, as the search may yet find a higher ridge."""
+        del line.keys[line.stated :]
+        line.is_at_its_reach = False
+
+    def drop_failures(self) -> None:
+        """End each line before the first setting that could not be measured."""
+        for line in self.lines:
+            failed = [place for place, key in enumerate(line.keys) if self.runs.is_skipped(key)]
+            if failed and line is not self.free:
+                if why := self.runs.failures.get(line.keys[failed[0]]):
+                    self.failed_beyond[self.domain.names[line.axis]] = why
+                del line.keys[failed[0] :]
+                line.stated, line.is_at_its_reach = min(line.stated, len(line.keys)), True
+
+    def too_costly_values(self) -> dict[str, float]:
+        """Return the value that each variable was not taken to, for its cost."""
+        steps = {line: self._next.get((line, line.keys[-1])) for line in self.lines if line.keys}
+        return {
+            self.domain.names[line.axis]: step
+            for line, step in steps.items()
+            if isinstance(step, int | float)
+        }
+
+    # Ranking settings
 
     def incumbents(self) -> list[Key]:
         """Return those in the stated ranges, the worst first."""
         keys = [key for line in self.lines for key in line.keys[: line.stated]]
-        return sorted(dict.fromkeys(keys or self.domain.examples), key=self.score, reverse=True)
+        usable = [key for key in keys if key not in self.runs.overflowed]
+        return sorted(dict.fromkeys(usable or self.domain.examples), key=self.score, reverse=True)
 
     def dips_and_tops(self, slots: Sequence[Slot]) -> list[Slot]:
         """Return the slots that may have missed the worst case, and those that hold it."""
         worst = self.incumbents()[0]
-        least = self.score(worst) - _DIP
+        least = self.score(worst) - TUNING.dip
         dips = [(line, at) for line, at in slots if self.score(line.keys[at]) < least]
         tops = [(line, at) for line, at in slots if line.keys[at] == worst or line is self.free]
         return list(dict.fromkeys(dips + tops))
 
     def score(self, key: Key) -> float:
         """Discount a log ratio by its standard error, so that luck on few runs counts for less."""
-        if not (values := self.runs.pooled(key)).size:
+        values = self.runs.pooled(key)
+        if not values.size:
             return -math.inf
+        if self.runs.is_exact(key):
+            return self.statistic.log_ratio(values[0], self.domain.bound(key))
         log = self.statistic.log_ratio(float(self.statistic.level(values)), self.domain.bound(key))
         return log - self._spread(values) / math.sqrt(values.size)
 
@@ -129,193 +206,114 @@ class Archive:
         spread = float(scaled.std() / (np.abs(scaled).mean() or 1.0))
         return spread if self.statistic.is_mean else min(spread, 1.0)
 
+    def first_rung(self, worst: Key) -> int:
+        """Return runs enough for a standard error of a half, within limits."""
+        values = self.runs.pooled(worst)
+        wanted = 4 * min(self.theorem.effort, 1) * self._spread(values) ** 2 if values.size else 0
+        return round(float(np.clip(wanted, FEWEST_RUNS, TUNING.most_first_runs)))
+
+    def ratios(self, wanted: Mapping[Key, int]) -> dict[Key, Array]:
+        """Measure settings on this generation's random numbers, which they all share."""
+        found = self.runs.values(f"search {self.generation}", wanted)
+        with np.errstate(over="ignore"):
+            return {key: np.nan_to_num(runs / self.domain.bound(key)) for key, runs in found.items()}
+
+    def renew_random_numbers(self) -> None:
+        self.generation += 1
+
+    # Searching
+
+    def can_search(self, line: Line) -> bool:
+        """Tell whether anything but the line's own variable can vary."""
+        return bool(self.climbs or self.settings.spaces.keys() - {line.axis, *line.held})
+
     def explore(self, slots: Sequence[Slot], depth: int = 1, climbing: float = 0) -> None:
         """Run one generation. A greater ``depth`` tells closer settings apart.
 
         ``climbing`` is what may be spent on the instances of forall, in runs.
         """
-        ranked = self.incumbents()
-        self.generation += 1
-        entries = {slot: self._challengers(slot, ranked, depth) for slot in slots}
+        top = self.incumbents()[0]
+        self.renew_random_numbers()
+        entries = {slot: self._challengers_for(slot, top, depth) for slot in slots}
         if self.climbs and slots:
-            self._climb(entries, ranked[0], climbing, depth)
-        first = self.first_rung(ranked[0]) * depth
-        for rung in range(RUNGS):
+            climbed = self._climbed(self.climbs, entries, top, climbing, depth)
             entries = {
-                (line, at): [line.keys[at], *keys] for (line, at), keys in entries.items() if keys
-            }
-            counts = {
-                slot: min(first, _IF_COSTLY) if self._is_costly(keys[0]) else first * HALVING**rung
+                slot: list(dict.fromkeys(climbed.get(slot, []) + keys))
                 for slot, keys in entries.items()
             }
-            wanted = {key: counts[slot] for slot, keys in entries.items() for key in keys}
-            values = self.ratios(wanted)
-            for slot, keys in entries.items():
-                # Far beyond the ranges, the last rung would cost more than all the rest.
-                is_last = rung + (self.runs.cost(keys[0]) > _STEP) >= RUNGS - 1
-                own = {key: values[key] for key in keys if key in values}
-                entries[slot] = self._halved(slot, own, rung, is_last or self._is_costly(keys[0]))
+        self.hold_races(entries, self.first_rung(top) * depth)
 
-    def _is_costly(self, key: Key) -> bool:
-        return self.runs.cost(key) > _COSTLY
+    def _challengers_for(self, slot: Slot, top: Key, depth: int) -> list[Key]:
+        line, place = slot
+        settings = self.settings.holding(line.held) if place < line.stated else line.beyond.get(place)
+        if settings is None or not settings.spaces.keys() - {line.axis}:
+            return []
+        if line is self.free:
+            return self._challengers.free(line, settings, top, depth, self.generation == 1)
+        if self.generation == 1:
+            return self._challengers.first(slot, settings, depth)
+        if place >= line.stated:
+            top = line.keys[place - 1]
+        elif line.held:
+            top = max(line.keys[: line.stated], key=self.score)
+        return self._challengers.later(slot, settings, top, depth)
 
-    def _climb(self, entries: dict[Slot, list[Key]], top: Key, budget: float, depth: int) -> None:
-        """Add to each slot's challengers what is found from the instances around it."""
-        assert self.climbs is not None
-        self.runs.values("search 0", {top: _FIRST_RUNG[1]})  # shows how noisy the measure is
-        runs, jobs = self.climbing_runs(top) * depth, {}
+    def hold_races(self, entries: Mapping[Slot, list[Key]], first_runs: int) -> None:
+        """Let each slot's challengers race its incumbent, and keep the winner."""
+        for rung in range(TUNING.halving):
+            fields = {(line, at): [line.keys[at], *keys] for (line, at), keys in entries.items() if keys}
+            wanted, last_rungs = {}, {}
+            for slot, keys in fields.items():
+                # Beyond the ranges, the last rungs would cost more than all the rest.
+                cost = self.runs.costs.of(keys[0])
+                if cost > TUNING.most_first_runs:
+                    count, last_rungs[slot] = min(first_runs, TUNING.halving), 0
+                else:
+                    count = first_runs * TUNING.halving**rung
+                    last_rungs[slot] = 1 if cost > TUNING.step_beyond else 2
+                wanted |= dict.fromkeys(keys, count)
+            ratios = self.ratios(wanted)
+            entries = {}
+            for (line, at), keys in fields.items():
+                measured = {key: ratios[key] for key in keys if key in ratios}
+                if measured and keys[0] not in measured:  # the incumbent was skipped
+                    line.keys[at] = next(iter(measured))
+                if len(measured) > 1:
+                    is_last = rung >= last_rungs[line, at]
+                    result = race(measured, self.statistic, self.rng, is_first=not rung, is_last=is_last)
+                    line.keys[at] = result.winner or line.keys[at]
+                    entries[line, at] = result.going_on
+
+    def _climbed(
+        self, climbs: Proposer, entries: Mapping[Slot, list[Key]], top: Key, budget: float, depth: int
+    ) -> dict[Slot, list[Key]]:
+        """Return for each slot what hill climbs find from the instances around it."""
+        self.runs.values("search 0", {top: TUNING.most_first_runs})  # shows how noisy it is
+        runs = self.climbing_runs(top) * depth
         # The free incumbent mostly has the setting of another, which needs no second climb.
         taken = {line.keys[at][:-1] for line, at in entries if line is not self.free}
         slots = [s for s in entries if s[0] is not self.free or s[0].keys[0][:-1] not in taken]
-        budget, count = self.climbs.afforded(budget, len(slots))
+        budget, count = climbs.afforded(budget, len(slots))
         if count < len(slots):  # the worst goes first, and the others take their chance
             self.rng.shuffle(slots)
             slots.sort(key=lambda slot: slot[0].keys[slot[1]] != top)
+        jobs = {}
         for line, at in slots[:count]:
             own = line.keys[at]
-            near = (own, *line.keys[max(at - 1, 0) : at + 2], top, line.keys[0], *self.stored)
-            others = [own, *entries[line, at][self.generation % 2 :][:1]]
-            jobs[line, at] = self.climbs.jobs(own, others[-1], near, budget, runs)
-        found = iter(self.climbs([job for each in jobs.values() for job in each]))
-        for slot in slots:
-            starts = self.climbs.starts(own := slot[0].keys[slot[1]])
+            near = (own, *line.keys[max(at - 1, 0) : at + 2], top, line.keys[0], *self._stored)
+            # A second climb is at one of the first two challengers, by turns.
+            other = next(iter(entries[line, at][self.generation % 2 :]), own)
+            jobs[line, at] = climbs.jobs(own, other, near, budget, runs)
+        results = iter(climbs([job for each in jobs.values() for job in each]))
+        found = {}
+        for line, at in slots:
+            keys = list(islice(results, len(jobs.get((line, at), ()))))
             # A climb's few runs may pass over the measure's own starts, so those take turns here.
-            turn = [starts[self.generation % len(starts)]] if starts else []
-            climbed = islice(found, len(jobs.get(slot, ())))
-            new = [key for key in (*climbed, *turn) if key != own]
-            entries[slot] = list(dict.fromkeys(new + entries[slot]))
+            if starts := climbs.starts(line.keys[at]):
+                keys.append(starts[self.generation % len(starts)])
+            found[line, at] = [key for key in keys if key != line.keys[at]]
+        return found
 
     def climbing_runs(self, top: Key) -> int:
         is_random = self.runs.is_noise_free is False or self.runs.has_own_noise
         return self.first_rung(top) if is_random else 0
-
-    def first_rung(self, worst: Key) -> int:
-        values = self.runs.pooled(worst)
-        wanted = 4 * min(self.effort, 1) * self._spread(values) ** 2 if values.size else 0
-        return round(float(np.clip(wanted, *_FIRST_RUNG)))
-
-    def ratios(self, wanted: Mapping[Key, int]) -> dict[Key, Array]:
-        """Measure settings on this generation's random numbers, which they all share."""
-        found = self.runs.values(f"search {self.generation}", wanted)
-        return {key: values / self.domain.bound(key) for key, values in found.items()}
-
-    def _halved(self, slot: Slot, values: dict[Key, Array], rung: int, is_last: bool) -> list[Key]:
-        """Return the challengers that go on to the next rung, unless one has won."""
-        (line, place), statistic, keys = slot, self.statistic, list(values)
-        if keys and self.climbs and line.keys[place] not in values:
-            line.keys[place] = keys[0]  # its instance was skipped
-        if len(keys) < 2 or keys[0] != line.keys[place]:
-            return []
-        count = min(map(len, values.values()))
-        table = np.array([values[key][:count] for key in keys])
-        table /= np.abs(table).max() or 1.0
-        levels = statistic.level(table)
-        resampled = statistic.level(table[:, self.rng.integers(count, size=(_RESAMPLES, count))])
-        leads = statistic.sign * (levels - levels[0])
-        stderrs = (resampled - resampled[0]).std(axis=1)
-        order = [index for index in np.argsort(-leads, kind="stable") if index]
-        needed = _LEAD if is_last else _CLEAR_LEAD if count > _FIRST_RUNG[0] else math.inf
-        best, rounding = order[0], 1e-12 * abs(levels[0])
-        if needed < math.inf and leads[best] > needed * stderrs[best] + rounding:
-            line.keys[place] = keys[best]
-            return []
-        # Where nothing has been drawn yet, or the runs agree, a lead of any size may be real.
-        least = _NEGLIGIBLE * abs(levels[0]) * (stderrs > 0)
-        doubt = -stderrs / 2 if rung else stderrs  # later, only a lead goes on
-        is_open = (leads + doubt > least) | (levels == 0) & (levels[0] == 0)
-        going_on = [keys[index] for index in order if is_open[index]]
-        return [] if is_last else going_on[: math.ceil(len(order) / HALVING)]
-
-    def _challengers(self, slot: Slot, ranked: list[Key], depth: int) -> list[Key]:
-        line, place = slot
-        settings = self.settings if place < line.stated else line.beyond.get(place)
-        if settings is None or not settings.spaces.keys() - {line.axis}:
-            return []
-        axis, own, found = line.axis, line.keys[place], dict[Key, None]()
-
-        def admit(proposals: Iterator[Key], most: int, tries: int = depth) -> None:
-            for proposal in proposals:
-                key = settings.repaired(proposal, axis, own)
-                is_new = key and key != own and self._tried[axis, key] < tries
-                if key and is_new and self.runs.cost(key) <= MOST_COST:
-                    found[key] = None
-                if len(found) >= most:
-                    return
-
-        def admit_varied(start: Key, count: int) -> None:
-            admit((varied(start) for _ in range(_PROPOSALS * count)), len(found) + count)
-
-        def varied(start: Key) -> Key:
-            if self.generation > 1 and (place >= line.stated or self.rng.random() > restarts):
-                return settings.mutate(start, self.rng, keep=axis)
-            return settings.sample(start, self.rng, keep=axis)
-
-        top = line.keys[place - 1] if place >= line.stated else ranked[0]
-        restarts = _RESTARTS[line is self.free]
-        if line is self.free:
-            found |= dict.fromkeys({top} - {own})
-            is_cheap = self.runs.is_noise_free and not self.climbs
-            is_worth_more = is_cheap or not self.domain.statement.has_constant
-            admit_varied(top, self.mutations * (_IF_WORTH_MORE if is_worth_more else 1))
-        elif self.generation == 1:
-            admit_varied(own, _FIRST_CHALLENGERS)
-        else:
-            # A value that was searched too little looks like a dip, so it tries the others' worst.
-            if self.score(own) < self.score(top) - _DIP:
-                admit(settings.moved(top, axis, own[axis]), len(settings.spaces) + 1)
-            carried = self._carried(slot, settings, top)
-            admit(carried, len(found) + _CARRIED, depth + _SECOND_CHANCES)
-            admit_varied(own, 1 if self._is_costly(own) else self.mutations)
-        self._tried.update((axis, key) for key in found)
-        return list(found)
-
-    def _carried(self, slot: Slot, settings: Settings, top: Key) -> Iterator[Key]:
-        """Yield the worst setting at this value, then the line's trends, then its neighbours."""
-        (line, place), axis = slot, slot[0].axis
-        keys, value = line.keys, line.keys[place][axis]
-        pairs = [(place - 1, place + 1), (place - 2, place - 1), (place + 2, place + 1)]
-        trends = [
-            settings.along(keys[a], keys[b], axis, value)
-            for a, b in [*pairs, (0, len(keys) - 1)]
-            if line.span and min(a, b) >= 0 and max(a, b) < len(keys) and a != b
-        ]
-        beside = [keys[i] for i in (place - 1, place + 1) if 0 <= i < len(keys)]
-        sources = [max(keys[: max(place, line.stated)], key=self.score), *beside]
-        others = [key for source in sources for key in settings.moved(source, axis, value)]
-        for part in (trends, others):
-            self.rng.shuffle(part)
-        yield from (next(settings.moved(top, axis, value)), *trends[:1], *others, *trends[1:])
-
-    def next_beyond(self, line: Line) -> tuple[Key, Settings] | None:
-        """Return a setting at the next value beyond the range, and the space around it."""
-        if line.is_at_its_reach or line.span is None or line.span.listed or len(line.keys) < 2:
-            return None
-        axis, recent, ranges = line.axis, line.keys[-3:], self.settings.ranges
-        # Only variables that move with this one may leave their own ranges. Any other would lend
-        # this one its own growth.
-        following = [
-            i
-            for i, span in ranges.items()
-            if span.direction * (recent[-1][i] - recent[0][i]) > 0
-            and all(span.direction * (b[i] - a[i]) >= 0 for a, b in pairwise(recent))
-        ]
-        reach = np.clip(MOST_COST * self.effort**2, _STEP, MOST_COST)
-        reach = reach if line.direction > 0 else MOST_COST  # a smaller value costs no more
-        is_slow = reach < _STEP**2 or sum(ranges[i].direction > 0 for i in following) > 1
-        for step in (_STEP, _STEP**0.5)[int(is_slow) :]:
-            value = recent[-1][axis] * step**line.direction
-            factor = (value / line.keys[line.stated - 1][axis]) ** line.direction
-            if factor >= _ROOM * reach:
-                return None
-            for free in (following, list(ranges)):
-                widening = dict.fromkeys(free, _ROOM * factor)
-                settings = Settings(self.domain, self.settings.least_bound, widening)
-                nearest = settings.ranges[axis].nearest(value)
-                tries = [settings.along(recent[0], recent[-1], axis, nearest)]
-                tries += settings.moved(recent[-1], axis, nearest) if line.must_go_further else []
-                key = next(filter(None, (settings.repaired(each, axis) for each in tries)), None)
-                if key and nearest != recent[-1][axis] and not self.domain.in_range(key):
-                    if self.runs.foreseen_cost(key, axis, *recent[-2:]) <= _ROOM * MOST_COST:
-                        return key, settings
-                    break
-        return None

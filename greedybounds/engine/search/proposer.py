@@ -1,8 +1,8 @@
 """Sends climbs to the workers, and keeps count of what they have seen."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -15,7 +15,8 @@ from greedybounds.engine.cells import Cell
 from greedybounds.engine.instances.climb import Climb
 from greedybounds.engine.instances.landscape import Landscape, Objective, packed, quietly, unpacked
 from greedybounds.engine.instances.simplify import simplified
-from greedybounds.engine.search.runs import CutShort, Runs, SettingFailed
+from greedybounds.engine.search.ledger import CutShort, SettingFailed
+from greedybounds.engine.search.runs import Runs
 
 _ORDINARY = 4  # instances that each climb draws evenly, to learn whether the measure mostly fails
 _A_RUN = 0.2  # a climb's run costs this share of one that has to be sent and kept
@@ -25,6 +26,8 @@ _TO_SIMPLIFY = 1500  # runs
 _FEWEST = 24  # instances in a climb, however costly they are
 _QUICK_WORK = 500  # a measure that states this much work would get a climb's whole budget
 _SHORTEST = 240  # runs of a slow measure at a slot, for about 100 instances
+_CLIMBS_IN_A_CHECK = 60  # about so many share the runs of a check that has a limit
+_MOST_PROGRESS = 60  # steps of the search's progress that are stored
 _RACED = 0.7  # a leader's runs grow by this times the root of the number of instances
 
 
@@ -37,6 +40,17 @@ class Job(NamedTuple):
     kept: float = 1.0  # the share of its ratio that a simplified instance keeps
 
 
+@dataclass
+class Tally:
+    """Counts of instances."""
+
+    tried: int = 0
+    failed: int = 0  # the measure raised, or gave NaN
+    fragile: int = 0  # the value was lost in rounding error
+    ordinary: int = 0  # drawn evenly, and not by a climb
+    ordinary_failed: int = 0
+
+
 def _work(
     trial: Trial, domain: Domain, statistic: Statistic, job: Job, rng: np.random.Generator
 ) -> Any:
@@ -44,7 +58,7 @@ def _work(
     landscape = Landscape(domain, job.key)
     # A slow measure's climb is short, and could not afford enough runs for every instance.
     is_slow = domain.measure.work(landscape.values) is not None
-    most = job.runs * round(_RACED * math.sqrt(job.budget)) * is_slow
+    most = job.runs * round(_RACED * math.sqrt(job.budget)) if is_slow else 0
     objective = Objective(trial, landscape, statistic, job.runs, rng, most)
     climb, ordinary, failed = Climb(objective), 0, 0
     with quietly():
@@ -84,7 +98,7 @@ class Proposer:
     def __init__(self, runs: Runs, statistic: Statistic, effort: float) -> None:
         self.runs, self.statistic = runs, statistic
         self._effort, self._work = effort, partial(_work, runs.trial, runs.domain, statistic)
-        self.counts = Counter[str]()
+        self.tally = Tally()
         self.progress: list[tuple[int, float]] = []  # instances tried, and the best score by then
         self.first_failure = ""
         self.infinite: list[Key] = []
@@ -96,9 +110,9 @@ class Proposer:
 
         A slow measure gets fewer runs. They go to few slots, as very short climbs find nothing.
         """
-        if not self.runs.most_work:
+        if not self.runs.costs.most_work:
             return budget / slots, slots
-        budget *= math.sqrt(self._effort * _QUICK_WORK / self.runs.most_work)
+        budget *= math.sqrt(self._effort * _QUICK_WORK / self.runs.costs.most_work)
         least = _SHORTEST * math.sqrt(min(self._effort, 1))
         slots = min(max(int(budget / least), 1), slots)
         return max(budget / slots, least), slots
@@ -109,12 +123,13 @@ class Proposer:
         """Share a budget of runs between climbs at a setting and at another, from those near."""
         domain, values = self.runs.domain, Values(self.runs.domain, own)
         size = sum(math.prod(space.shape) for space in domain.spaces_at(values).values())
-        cost = max(runs, 1) * max(self.runs.cost(own), size / _NUMBERS_A_RUN, 1)
+        cost = max(runs, 1) * max(self.runs.costs.of(own), size / _NUMBERS_A_RUN, 1)
         if runs and domain.probability:
             cost *= math.sqrt(max(domain.probability.runs(values), 1))
         tied = [self._tied[key[:-1]][1] for key in near if key[:-1] in self._tied]
         starts = tuple(filter(None, dict.fromkeys([*(key[-1] for key in near), *tied])))
-        half = max(round(min(budget, self.runs.most_for_a_climb) / cost / 2), _FEWEST // 2)
+        budget = min(budget, self.runs.ledger.most_calls / _CLIMBS_IN_A_CHECK)
+        half = max(round(budget / cost / 2), _FEWEST // 2)
         if half < _LEAST_WORTH_SHARING and other == own:
             return [Job(own, starts, 2 * half, runs)]
         task = "deepen" if other == own and own[-1] else "explore"
@@ -145,9 +160,16 @@ class Proposer:
                 found.append(self._kept(job, cell))
         if len(found) < len(jobs):
             raise CutShort
-        if self.counts["ordinary failed"] > max(self.counts["ordinary"], 2 * _ORDINARY) / 2:
+        if self.tally.ordinary_failed > max(self.tally.ordinary, 2 * _ORDINARY) / 2:
             raise SettingFailed(f"the measure fails on most instances, first {self.first_failure}")
         return found
+
+    def ratio_progress(self) -> list[tuple[int, float]]:
+        """Return a few steps of the worst ratio so far, against the instances tried."""
+        sign = self.statistic.sign
+        steps = [(tried, (sign * score) ** sign) for tried, score in self.progress if sign * score > 0]
+        every = math.ceil(len(steps) / _MOST_PROGRESS) or 1
+        return steps[::-every][::-1]  # counted from the end, so that the last one stays
 
     def _kept(self, job: Job, cell: Cell) -> Key:
         runs, done, setting = self.runs, cell.values[0], job.key[:-1]
@@ -160,14 +182,15 @@ class Proposer:
         if runs.domain.in_range(job.key):
             for tried, score in done["records"]:
                 if not self.progress or score > self.progress[-1][1]:
-                    self.progress.append((self.counts["tried"] + int(tried), score))
+                    self.progress.append((self.tally.tried + int(tried), score))
             if done["infinite"]:
                 self.infinite.append(key_of("infinite"))
             if done["failure"] and not self.first_failure:
                 self.first_failure = runs.why_it_fails(key_of("failure"))
-            for name in ("failed", "fragile", "ordinary", "ordinary failed"):
-                self.counts[name] += int(done[name])
-        self.counts["tried"] += int(done["tried"])
-        runs.counted[cell] = int(done["runs"])
-        runs.spent += _A_RUN * done["runs"] * runs.cost(job.key)
+            self.tally.failed += int(done["failed"])
+            self.tally.fragile += int(done["fragile"])
+            self.tally.ordinary += int(done["ordinary"])
+            self.tally.ordinary_failed += int(done["ordinary failed"])
+        self.tally.tried += int(done["tried"])
+        runs.ledger.add(cell, int(done["runs"]), _A_RUN * done["runs"] * runs.costs.of(job.key))
         return key_of("best")

@@ -1,10 +1,12 @@
 """Making a counterexample small and plain, while it stays bad enough."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from greedybounds.bounds.language.domain import Key
-from greedybounds.engine.search.archive import HALVING, PRECISION, RUNGS, Archive, Line
+from greedybounds.engine.search.archive import PRECISION, Archive
+from greedybounds.engine.search.lines import Line
+from greedybounds.engine.search.tuning import TUNING
 from greedybounds.engine.search.space import with_value
 
 _TO_SHRINK = 600  # runs, to look for a counterexample of a smaller size
@@ -14,16 +16,16 @@ _KEPT_OF_THE_CLOSEST = 0.9999  # by simplifying the instance that comes closest 
 
 
 def shrinking(
-    archive: Archive, first: Key, share: float, least: float = -math.inf, keep: int | None = None
+    archive: Archive, first: Key, share: float, least: float = -math.inf, keep: Collection[int] = ()
 ) -> Iterator[Key]:
-    """Yield ever plainer settings, by simplifying each variable but ``keep`` in turn.
+    """Yield ever plainer settings, by simplifying in turn each variable but those to ``keep``.
 
     Their ratio keeps that ``share`` of the first one's, and their log ratio stays above ``least``.
     """
     key, statistic, climbs = first, archive.statistic, archive.climbs
-    archive.generation += 1
-    rungs = (RUNGS,) if statistic.every_run else range(1, RUNGS)
-    counts = [archive.first_rung(first) * HALVING**rung for rung in rungs]
+    archive.renew_random_numbers()
+    rungs = [3] if statistic.every_run else [1, 2]
+    counts = [archive.first_rung(first) * TUNING.halving**rung for rung in rungs]
 
     def is_bad_enough(plainer: Key, count: int) -> bool:
         values = archive.ratios({first: count, plainer: count})
@@ -38,7 +40,7 @@ def shrinking(
     def is_kept(plainer: Key) -> bool:
         return all(is_bad_enough(plainer, count) for count in counts)
 
-    for axis in (axis for axis in reversed(archive.settings.spaces) if axis != keep):
+    for axis in (axis for axis in reversed(archive.settings.spaces) if axis not in keep):
         while found := next(filter(is_kept, _plainer(archive, key, axis)), None):
             yield (key := found)
             if not climbs:  # only an instance's size is worth getting down to the least
@@ -68,7 +70,7 @@ def climbed(archive: Archive, key: Key, line: Line) -> Key:
     if (climbs := archive.climbs) is None:
         return key
     jobs = climbs.jobs(key, key, line.keys, _TO_SETTLE, archive.climbing_runs(key))
-    count, statistic = archive.first_rung(key) * HALVING, archive.statistic
+    count, statistic = archive.first_rung(key) * TUNING.halving, archive.statistic
     values = archive.ratios(dict.fromkeys([key, *climbs(jobs)], count))
     return max(values, key=lambda each: statistic.sign * statistic.level(values[each]))
 

@@ -1,31 +1,37 @@
-"""One side of a statement, upper or lower: its search, its verdict and its records."""
+"""One side of a statement, upper or lower: its search, and the settings that its record shows."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import cast
 
 from greedybounds.analysis import conclusions
 from greedybounds.analysis.conclusions import Found
 from greedybounds.bounds.language.domain import Domain, Key
-from greedybounds.bounds.language.sides import INFINITE
 from greedybounds.bounds.language.statement import Sense
-from greedybounds.bounds.statistics.judge import PASSES, Judgement
-from greedybounds.bounds.statistics.ratios import FALSE_REFUTATIONS, Ratio, judge_constant
-from greedybounds.bounds.theorems.theorem import Theorem
+from greedybounds.bounds.statistics.ratios import Ratio
+from greedybounds.bounds.verdict.decide import settle
+from greedybounds.bounds.verdict.evidence import Profile, Side
+from greedybounds.bounds.verdict.findings import Decision, Finding
+from greedybounds.bounds.verdict.rules import Rule
 from greedybounds.core.arrays import Array
 from greedybounds.engine.instances.landscape import Landscape
-from greedybounds.engine.search.allocator import Allocator
-from greedybounds.engine.search.archive import Archive, Line
-from greedybounds.engine.search.runs import FINAL, PROFILE, Runs
+from greedybounds.engine.search.allocator import Allocator, FreshRuns, SearchSampler
+from greedybounds.engine.search.archive import Archive
+from greedybounds.engine.search.first_search import FirstSearch
+from greedybounds.engine.search.lines import Line
+from greedybounds.engine.search.runs import FINAL, PROFILE
 from greedybounds.engine.search.shrinking import as_bad_and_plainer, climbed, shrinking
-from greedybounds.results.theorems import Measured, Profile, TheoremResult
+from greedybounds.engine.search.tuning import TUNING
+from greedybounds.results import theorems as records
+from greedybounds.results.theorems import Measured, TheoremResult
 
-_FINAL_RUNS, _FINAL_STDERR = (32, 128), 0.02  # a constant gets the more, unless the fewer give this
-_KEPT_BY_SHRINKING = 0.8, 0.95  # of a counterexample's ratio; more if it gives the constant too
-_LOST_RIDGE = math.log(2)  # a peak so high, where a range ends or beyond, is suspect
+_FEW_FINAL_RUNS = TUNING.final_runs // 4
+_PRECISE_ENOUGH = 0.02  # a constant with this standard error needs no more runs than those
+_KEPT_BY_SHRINKING = 0.8  # of a counterexample's ratio
+_KEPT_OF_AN_INSTANCE = 0.95  # which gives the constant too
 
 
-def stored_key(domain: Domain, point: Measured, others: Sequence[Measured] = ()) -> Key:
+def _stored_key(domain: Domain, point: Measured, others: Sequence[Measured] = ()) -> Key:
     """A point beyond the ranges is stored without its instance, and takes the last one."""
     key = domain.key(point.setting)
     source = next((each for each in (point, *others[::-1]) if each.instance), None)
@@ -35,139 +41,156 @@ def stored_key(domain: Domain, point: Measured, others: Sequence[Measured] = ())
     return (*key[:-1], landscape.instance_of(source.instance))
 
 
-class Side:
-    def __init__(self, theorem: Theorem, runs: Runs, sense: Sense, scale: float) -> None:
-        self.archive, self.runs, self.sense = Archive(theorem, runs), runs, sense
-        self.statistic, self.domain = self.archive.statistic, runs.domain
-        self.allocator = Allocator(self.archive, scale, self._judged)
+class SideSearch:
+    def __init__(self, archive: Archive, sense: Sense, scale: float) -> None:
+        self.archive, self.sense = archive, sense
+        self.runs, self.domain, self.statistic = archive.runs, archive.domain, archive.statistic
+        self.fresh = FreshRuns(archive, archive.theorem.effort * scale)
+        self.first_search = FirstSearch(archive, self.fresh.effort)
+        self.stopped_early = False
+        self.shown: Key = ()  # with stated constants, the setting that the record shows
 
-    def settled(self, known: TheoremResult | None) -> Found:
+    # Searching
+
+    def start(self, known: TheoremResult | None) -> None:
         """With ``known``, start from its worst settings."""
-        self._start(known)
-        # A changed measure may have quite another worst instance, so those are searched anyway.
-        searches = known is None or bool(self.domain.forall) or not self.runs.may_skip_the_search
+        if known is None:
+            self.archive.start({})
+            return
+        lines = {
+            self.domain.names.index(profile.variable): [
+                _stored_key(self.domain, point, profile.points) for point in profile.points
+            ]
+            for profile in known.profiles
+            if profile.side == self.sense and not profile.held
+        }
+        self.archive.start(lines, known.worst and _stored_key(self.domain, known.worst))
+
+    def search(self) -> None:
+        """Run the first search, unless a blatant violation ends it."""
         has_constant = self.domain.statement.has_constant
-        found = self._with_constant(searches) if has_constant else self._as_stated(searches)
-        infinite = self._infinite(found.worst)
-        if infinite is None or found.verdict == "violated":
-            return found
-        infinite.ratio, infinite.interval = None, None  # no C is that large
-        return Found("violated", infinite, infinite, found.profiles)
+        is_refuted = self._grows_blatantly if has_constant else self._exceeds_blatantly
+        self.stopped_early = any(is_refuted() for _ in self.first_search.stages())
 
-    def _start(self, known: TheoremResult | None) -> None:
-        names, lines = self.domain.names, {}
-        for each in known.profiles if known else ():
-            if each.side == self.sense:
-                keys = [stored_key(self.domain, point, each.points) for point in each.points]
-                lines[names.index(each.variable)] = keys
-        if known and known.worst:
-            stored = stored_key(self.domain, known.worst)
-            self.archive.stored = [stored]
-            lines[len(names)] = [stored] if self.domain.in_range(stored) else []
-        self.archive.start(lines)
+    def _exceeds_blatantly(self) -> bool:
+        worst = self._candidates()[0]
+        return self.archive.score(worst) > 0 and self._is_refuted_at(worst)
 
-    def _infinite(self, worst: Measured) -> Measured | None:
-        """Climbs set an infinite ratio aside, to look for a finite one. Measure the first again."""
-        aside = self.archive.climbs.infinite[:1] if self.archive.climbs else []
-        for key in self.runs.values("infinite", dict.fromkeys(aside, 1)):
-            return self._final(key)
-        return worst if (worst.ratio or 0) > math.sqrt(INFINITE) else None
+    def _is_refuted_at(self, key: Key) -> bool:
+        allocator = Allocator(self.fresh, [], [key], is_hasty=True)
+        return settle(SearchSampler([allocator])).verdict == "violated"
 
-    def _judged(self, line: Line) -> Judgement:
-        """Beyond a range the search is weaker, so a fall there does not undo a rise before it."""
-        name = self.domain.names[line.axis]
-        x, bounds = [key[line.axis] for key in line.keys], [*map(self.domain.bound, line.keys)]
-        values = [self.allocator.fresh[key] for key in line.keys]
+    def _grows_blatantly(self) -> bool:
+        archive = self.archive
 
-        def judge(count: int) -> Judgement:
-            stated = self.domain.statement, name, line.direction, self.statistic
-            return conclusions.judge_profile(*stated, x[:count], values[:count], bounds[:count])
+        def rise(line: Line) -> float:
+            scores = [max(archive.score(key), -1e3) for key in line.keys]
+            return scores[-1] - max(scores[: len(scores) // 3 or 1])
 
-        found = judge(len(x))
-        if found.verdict not in PASSES or len(x) == line.stated:
-            return found
-        ratios = list(map(self.statistic.ratio, values, bounds))
-        peak = max(ratios[line.stated - 1 :])
-        rise, fall = peak.log - 2 * peak.stderr - ratios[0].log, peak.log - ratios[-1].log
-        has_a_peak = rise > _LOST_RIDGE and fall > _LOST_RIDGE
-        if has_a_peak or (self.archive.climbs and judge(line.stated).verdict == "violated"):
-            reason = (
-                "The ratio rises, and then stops where the search may have lost the worst case."
-            )
-            return replace(found, verdict="inconclusive", reason=reason)
-        return found
-
-    def _with_constant(self, searches: bool) -> Found:
-        """No single setting refutes a bound with an unknown constant. A growing ratio does."""
-        archive, allocator = self.archive, self.allocator
-        allocator.settle_rates(searches=searches)
-        judgements, counterexample = dict(allocator.judgements), None
-        refuted = list(filter(allocator.is_refuted, judgements))
-        for line, judgement in judgements.items():
-            if judgement.verdict == "violated" and line not in refuted:
-                reason = "The ratio rises, and was not followed further."
-                judgements[line] = replace(judgement, verdict="inconclusive", reason=reason)
-        if refuted:
-            line = max(refuted, key=lambda each: archive.score(each.keys[each.stated - 1]))
-            end, kept = line.keys[line.stated - 1], _KEPT_BY_SHRINKING[bool(archive.climbs)]
-            if archive.score(end) > archive.score(line.keys[0]):
-                end = climbed(archive, end, line)
-                end = [end, *shrinking(archive, end, kept, keep=line.axis)][-1]
-            else:  # the growth shows only beyond the range
-                end = line.keys[-1]
-            counterexample = self._final(end, _FINAL_RUNS[0])
-        profiles = [self._profile(line, judgements.get(line)) for line in self._lines()]
-        worst = counterexample if archive.climbs else None
-        count = _FINAL_RUNS[0] if refuted else None  # a false bound has no constant to pin down
-        if worst is None:
-            key = as_bad_and_plainer(archive, archive.incumbents()[0])
-            worst = self._final(key, count)
-            if worst.ratio is None and self._is_surely_negative(key):
-                return Found("violated", worst, worst, profiles)
-        return Found(conclusions.overall(profiles), worst, counterexample, profiles)
-
-    def _is_surely_negative(self, key: Key) -> bool:
-        """No C saves a lower bound then. A 0 is not enough, as it may be all that rounding left."""
-        runs = self.runs
-        if not (self.domain.forall and runs.is_exact(key) and runs.repeats_exactly(key)):
+        line = max((each for each in archive.lines if each.direction and each.is_main), key=rise, default=None)
+        if line is None or rise(line) < TUNING.blatant:
             return False
-        return bool(
-            runs.pooled(key).max() + runs.rounding(key) < -self.archive.settings.least_bound
-        )
+        slots = [(line, place) for place in range(line.stated - 1)]  # a low start may be a miss
+        archive.explore(slots, climbing=TUNING.climbing)
+        if settle(SearchSampler([Allocator(self.fresh, [line], is_hasty=True)])).verdict == "violated":
+            return True
+        archive.retract(line)
+        return False
 
-    def _as_stated(self, searches: bool) -> Found:
-        """With stated constants, one setting refutes the bound."""
-        archive, allocator = self.archive, self.allocator
-        keys = allocator.settle_constant(searches=searches)
-        limits = {key: allocator.limits(key, FALSE_REFUTATIONS / len(keys)) for key in keys}
-        verdict, counterexample = judge_constant(list(limits.values())), None
-        if verdict == "violated":
-            key = max(keys, key=lambda each: (limits[each].low > 0, limits[each].log))
-            # An instance is shrunk while it breaks the bound at all; scalars keep a clear margin.
-            margin = 1 if archive.climbs else min(math.exp(min(limits[key].log, 2) / 2), 2)
-            share = margin * math.exp(-min(limits[key].log, 700))
-            shrunk = [*shrinking(archive, key, share, least=0)][::-1]
-            key = next((each for each in shrunk if allocator.refutes([each])), key)
-            values = self.runs.pooled(key) if self.statistic.every_run else allocator.fresh[key]
-            worst = counterexample = self._measured(key, values, is_final=True)
-        elif verdict == "inconclusive":
-            key = next(key for key in keys if limits[key].is_open)
-            worst = self._measured(key, allocator.fresh[key], is_final=True)
-        else:
-            count = max(allocator.counts[keys[0]], _FINAL_RUNS[1])
-            worst = self._final(as_bad_and_plainer(archive, keys[0]), count)
+    def look_beyond(self) -> None:
+        """A faster term can lie in wait just past a range, so a check looks one step beyond it."""
+        archive, slots = self.archive, []
+        for line in archive.lines:
+            if line.direction and len(line.keys) == line.stated:
+                is_small = line.direction > 0 and line.keys[-1][line.axis] < TUNING.small_size
+                is_required = self.domain.names[line.axis] in archive.further
+                if is_required or (self.fresh.effort >= 1 and not is_small):
+                    slots += filter(None, [archive.extend(line)])
+        if slots:
+            archive.explore(slots, climbing=TUNING.climbing * len(slots))
+
+    def allocator(self, with_infinite: bool = False) -> Allocator:
+        """Climbs set an infinite ratio aside, to look for a finite one. It may be added."""
+        keys = self._candidates()
+        if with_infinite and self.archive.climbs:
+            keys += self.runs.values("infinite", dict.fromkeys(self.archive.climbs.infinite[:1], 1))
+        lines_hold_them = self.domain.statement.has_constant and self.archive.lines
+        if lines_hold_them:  # and those may yet change
+            keys = [key for key in keys if key not in self.archive.incumbents()]
+        return Allocator(self.fresh, self.archive.lines, keys, self.stopped_early)
+
+    def _candidates(self) -> list[Key]:
+        """Return the settings that may be the worst, with any at which one run broke the bound."""
+        incumbents = self.archive.incumbents()
+        if self.domain.statement.has_constant or not self.statistic.every_run:
+            return incumbents
+
+        def worst_run(key: Key) -> float:
+            level = float(self.statistic.level(self.runs.pooled(key)))
+            return self.statistic.log_ratio(level, self.domain.bound(key))
+
+        witness = max(self.runs.tried(), key=worst_run, default=incumbents[0])
+        return list(dict.fromkeys([witness, *incumbents]))
+
+    # Describing what was found
+
+    def found(self, decision: Decision, side: Side, allocator: Allocator) -> Found:
+        findings = [finding for finding in decision.findings if finding.side is side]
         profiles = [
-            conclusions.under_stated_constants(
-                self._profile(line, self._judged(line) if line.direction else None),
-                verdict,
-                [limits[key] for key in line.keys if key in limits],
-            )
-            for line in self._lines()
+            conclusions.profile(side, profile, self.sense, self._points(profile), findings)
+            for profile in side.profiles
+            if not profile.is_other_end
         ]
-        return Found(verdict, worst, counterexample, profiles)
+        refutations = [finding for finding in findings if finding.verdict == "violated"]
+        at_a_point = next((each for each in refutations if each.point), None)
+        if at_a_point is not None:
+            counterexample = self._counterexample_at(at_a_point)
+            return Found(counterexample, counterexample, profiles)
+        if refutations:
+            lines = [allocator.line_of(each.profile) for each in refutations if each.profile]
+            counterexample = self._counterexample_along(lines)
+            if self.archive.climbs:
+                return Found(counterexample, counterexample, profiles)
+            worst = self._final(self.archive.incumbents()[0], _FEW_FINAL_RUNS)
+            return Found(worst, counterexample, profiles)
+        if side.has_constant:
+            return Found(self._constant(), None, profiles)
+        [point] = [finding.point for finding in findings if finding.point]
+        return Found(self._show(as_bad_and_plainer(self.archive, cast(Key, point.key))), None, profiles)
 
-    def _lines(self) -> list[Line]:
-        return [line for line in self.archive.lines if line is not self.archive.free]
+    def _show(self, key: Key) -> Measured:
+        self.shown = key
+        self.fresh.measure([key])
+        return self._measured(key, self.fresh.values(key), is_final=True)
+
+    def _counterexample_at(self, finding: Finding) -> Measured:
+        assert finding.point is not None
+        key = cast(Key, finding.point.key)
+        whole = self._show(key)
+        if finding.rule is Rule.INFINITE:
+            return whole.model_copy(update={"ratio": None, "interval": None})
+        # An instance is shrunk while it breaks the bound at all; scalars keep a clear margin.
+        ratio = whole.ratio or math.inf
+        margin = 1 if self.archive.climbs else min(math.sqrt(ratio), 2)
+        shrunk = list(shrinking(self.archive, key, max(margin / ratio, 1e-300), least=0))
+        return self._show(next(filter(self._is_refuted_at, reversed(shrunk)), key))
+
+    def _counterexample_along(self, lines: Sequence[Line]) -> Measured:
+        """Return the end of the highest line that grows, made plain in the other variables."""
+        archive = self.archive
+        line = max(lines, key=lambda each: archive.score(each.keys[each.stated - 1]))
+        end = line.keys[line.stated - 1]
+        if archive.score(end) <= archive.score(line.keys[0]):  # it passes its start only further out
+            return self._final(line.keys[-1], _FEW_FINAL_RUNS)
+        kept = _KEPT_OF_AN_INSTANCE if archive.climbs else _KEPT_BY_SHRINKING
+        end = climbed(archive, end, line)
+        plainest = [end, *shrinking(archive, end, kept, keep=[line.axis, *line.held])][-1]
+        return self._final(plainest, _FEW_FINAL_RUNS)
+
+    def _constant(self) -> Measured:
+        key = as_bad_and_plainer(self.archive, self.archive.incumbents()[0])
+        found = self._final(key, _FEW_FINAL_RUNS)
+        return found if 0 < found.stderr < _PRECISE_ENOUGH else self._final(key, TUNING.final_runs)
 
     def so_far(self) -> Found | None:
         """Describe the worst settings on the runs that there are, which may be the search's."""
@@ -177,25 +200,35 @@ class Side:
             return self._measured(key, fresh if fresh.size else self.runs.pooled(key))
 
         profiles = []
-        for line in self._lines():
+        for line in self.archive.lines:
             points = [measured(key) for key in line.keys if self.runs.pooled(key).size]
-            profiles += [self._profile(line, None, points)] if points else []
-        tried = [key for key in self.runs.cells if self.runs.pooled(key).size]
-        worst = max(filter(self.domain.in_range, tried), key=self.archive.score, default=None)
-        return None if worst is None else Found("inconclusive", measured(worst), None, profiles)
+            if points and line.is_main and line is not self.archive.free:
+                name = self.domain.names[line.axis]
+                profiles.append(
+                    records.Profile(
+                        variable=name,
+                        side=self.sense,
+                        limit=conclusions.LIMITS[line.direction],
+                        in_formula=name in self.domain.statement.bound.names,
+                        verdict="skipped",
+                        points=points,
+                    )
+                )
+        tried = filter(self.domain.in_range, self.runs.tried())
+        worst = max(tried, key=self.archive.score, default=None)
+        return None if worst is None else Found(measured(worst), None, profiles)
 
-    def _final(self, key: Key, count: int | None = None) -> Measured:
+    def _points(self, profile: Profile) -> list[Measured]:
+        return [self._measured(cast(Key, point.key), point.values) for point in profile.points]
+
+    def _final(self, key: Key, count: int) -> Measured:
         """Measure a setting on runs that played no part in choosing it."""
-        for runs in _FINAL_RUNS if count is None else [count]:
-            found = self._measured(key, self.runs.values(FINAL, {key: runs})[key], is_final=True)
-            if 0 < found.stderr < _FINAL_STDERR:
-                break
-        return found
+        return self._measured(key, self.runs.values(FINAL, {key: count})[key], is_final=True)
 
     def _measured(self, key: Key, values: Array, is_final: bool = False) -> Measured:
         statistic, bound = self.statistic, self.domain.bound(key)
         level, ratio = float(statistic.level(values)), statistic.ratio(values, bound)
-        if is_the_worst_run := is_final and statistic.every_run:
+        if is_final and statistic.every_run:  # it shows the worst run, which has no interval
             ratio = Ratio(statistic.log_ratio(level, bound), 0, len(values))
         if self.runs.is_exact(key):
             ratio = ratio._replace(runs=1)
@@ -208,7 +241,7 @@ class Side:
             found.position = round(position) or None
         if self.domain.forall and (is_final or not found.beyond):
             found.instance = Landscape(self.domain, key).as_lists()
-        return found.model_copy(update={"interval": None}) if is_the_worst_run else found
+        return found
 
     def _streams(self, key: Key, values: Array) -> dict[str, int]:
         """The runs are the first ones of a single stream, or else all that there are."""
@@ -220,10 +253,3 @@ class Side:
             if runs[: values.size].tolist() == values.tolist():
                 return {stream: values.size}
         return {stream: runs.size for stream, runs in done.items()}
-
-    def _profile(
-        self, line: Line, judgement: Judgement | None, points: Sequence[Measured] = ()
-    ) -> Profile:
-        points = points or [self._measured(key, self.allocator.fresh[key]) for key in line.keys]
-        name, statement = self.domain.names[line.axis], self.domain.statement
-        return conclusions.profile(statement, name, line.direction, self.sense, points, judgement)

@@ -1,8 +1,10 @@
 """The space of settings. A step that would leave the domain stops on its edge."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from copy import copy
+from itertools import product
 
 import numpy as np
 
@@ -24,35 +26,77 @@ def with_value(key: Key, axis: int, value: object) -> Key:
 class Settings:
     """The product of the variables' spaces, cut by the domain's conditions.
 
-    A setting whose bound is under ``least_bound`` is left out. ``widening`` gives the factor by
-    which a range reaches further at its open end.
+    A setting is left out if its bound is under ``least_bound``, or too large to compute.
     """
 
-    def __init__(
-        self, domain: Domain, least_bound: float, widening: Mapping[int, float] | None = None
-    ) -> None:
+    def __init__(self, domain: Domain, least_bound: float) -> None:
         self.domain, self.least_bound = domain, least_bound
         self.spaces: dict[int, Space] = {}  # those that hold more than one value
         self.ranges: dict[int, Range] = {}
+        self._held: Mapping[int, object] = {}
+        self._can_be_measured: Callable[[Key], bool] = lambda key: True
         for axis, space in enumerate(domain.variables.values()):
             if isinstance(space, Range):
-                wider = space.widened(widening[axis]) if axis in (widening or ()) else space  # type: ignore[index]
-                self.spaces[axis] = self.ranges[axis] = wider
+                self.spaces[axis] = self.ranges[axis] = space
             elif len(space.options) > 1:
                 self.spaces[axis] = space
 
+    def widened(self, factors: Mapping[int, float]) -> "Settings":
+        """Return it with these ranges reaching so many times further at their open ends."""
+        found = copy(self)
+        wider = {axis: self.ranges[axis].widened(factor) for axis, factor in factors.items()}
+        found.spaces, found.ranges = self.spaces | wider, self.ranges | wider
+        return found
+
+    def holding(self, held: Mapping[int, object]) -> "Settings":
+        """Return it with these variables fixed."""
+        found = copy(self)
+        found._held = held
+        found.spaces = {axis: space for axis, space in self.spaces.items() if axis not in held}
+        found.ranges = {axis: span for axis, span in self.ranges.items() if axis not in held}
+        return found
+
+    def only_where(self, can_be_measured: Callable[[Key], bool]) -> "Settings":
+        found = copy(self)
+        found._can_be_measured = can_be_measured
+        return found
+
     def allows(self, key: Key) -> bool:
+        domain = self.domain
         try:
-            domain = self.domain
-            if not (domain.allows(key) and domain.bound(key) >= self.least_bound):
-                return False
-            return domain.failure(key) >= domain.least_failure
+            is_allowed = (
+                all(key[axis] == value for axis, value in self._held.items())
+                and domain.allows(key)
+                and self.least_bound <= domain.bound(key) < math.inf
+                and domain.failure(key) >= domain.least_failure
+            )
         except ValueError:
-            if self.domain.in_range(key):
+            if domain.in_range(key):
                 raise
             return False  # a theorem promises nothing beyond its ranges
+        return is_allowed and self._can_be_measured(key)
 
-    def sample(self, key: Key, rng: np.random.Generator, keep: int) -> Key:
+    def count(self) -> float:
+        """Return the number of settings before the conditions, which is infinite for real ranges."""
+        return math.prod(space.count() for space in self.spaces.values())
+
+    def plainest_first(self) -> Iterator[Key]:
+        """Yield every setting, in growing boxes from the plainest corner. Some are not allowed."""
+        start, sizes = self.domain.examples[0], {i: s.count() for i, s in self.spaces.items()}
+        if math.inf in sizes.values():
+            return
+        for shell in range(int(max(sizes.values(), default=0))):
+            # Each setting in the shell has a first axis on which it reaches this far.
+            for first in (axis for axis, size in sizes.items() if shell < size):
+                ranks = [
+                    [shell] if axis == first else range(int(min(size, shell + (axis > first))))
+                    for axis, size in sizes.items()
+                ]
+                for chosen in product(*ranks):
+                    values = {i: self.spaces[i].at_rank(r) for i, r in zip(sizes, chosen, strict=True)}
+                    yield tuple(values.get(axis, own) for axis, own in enumerate(start))
+
+    def sample(self, key: Key, rng: np.random.Generator, keep: int | None = None) -> Key:
         """Draw the variables anew, other than ``keep``. Any instance stays."""
         drawn = {axis: space.sample(rng) for axis, space in self.spaces.items()}
         return tuple(own if axis == keep else drawn.get(axis, own) for axis, own in enumerate(key))
@@ -93,26 +137,28 @@ class Settings:
         """Return a nearby allowed setting with the same value of ``keep``, if one is found."""
         if self.allows(key):
             return key
-        for axis, span in self.ranges.items():
-            for value in (span.low, span.high) if axis != keep else ():
+        others = {axis: span for axis, span in self.ranges.items() if axis != keep}
+        for axis, span in others.items():
+            for value in (span.low, span.high):
                 if self.allows(inside := with_value(key, axis, value)):
                     return self.edge(inside, key)
-        for axis, span in self.ranges.items() if keep in self.ranges else ():
-            equal = with_value(key, axis, span.nearest(key[keep]))  # as "m divides n" allows
-            if axis != keep and self.allows(equal):
-                return equal
+        if keep in self.ranges:
+            for axis, span in others.items():  # as "m divides n" allows
+                if self.allows(equal := with_value(key, axis, span.nearest(key[keep]))):
+                    return equal
         if self.domain.is_narrow:
-            others = {axis: span for axis, span in self.ranges.items() if axis != keep}
             with suppress(ValueError):  # a condition may be undefined beyond the ranges
-                for solved in filter(self.allows, self.domain.solved(key, others)):
+                if solved := next(filter(self.allows, self.domain.solved(key, others)), None):
                     return solved
         return None if anchor is None else self.edge(anchor, key)
 
     def moved(self, key: Key, axis: int, value: float) -> Iterator[Key]:
         """Yield a setting at another value: alone, with all ranges in step, and with each one."""
         yield (alone := with_value(self.between(key, key, 0), axis, value))
+        if axis not in self.ranges:
+            return
         in_step = {}
-        for other, span in self.ranges.items() if axis in self.ranges else ():
+        for other, span in self.ranges.items():
             if other != axis:
                 gap = key[other] - key[axis]
                 way = -1 if span.direction * self.ranges[axis].direction < 0 else 1
@@ -130,17 +176,22 @@ class Settings:
 
     def grid(self, axis: int, count: int) -> list[Key]:
         """Return an allowed setting at each of a few values, in order toward the open end."""
-        if axis not in self.ranges:
-            choices = range(len(self.domain.variables[self.domain.names[axis]].options))  # type: ignore[union-attr]
-            return list(filter(None, (self._somewhere(axis, index) for index in choices)))
-        span = self.ranges[axis]
-        first, last = (self._furthest(axis, end) for end in (span.low, span.high))
-        by_value = {first[axis]: first, last[axis]: last}
-        for target in np.geomspace(float(first[axis]), float(last[axis]), count)[1:-1].tolist():
-            near = (span.nearest(target + step) for step in _NUDGES[: None if span.whole else 1])
+        space = self.spaces[axis]
+        if not isinstance(space, Range):
+            return list(filter(None, (self._somewhere(axis, i) for i in range(int(space.count())))))
+        first, last = (self._furthest(axis, end) for end in (space.low, space.high))
+        inner = np.geomspace(float(first[axis]), float(last[axis]), count)[1:-1].tolist()
+        by_value = {key[axis]: key for key in (*self.at_values(axis, inner), first, last)}
+        return [by_value[value] for value in sorted(by_value, reverse=space.direction < 0)]
+
+    def at_values(self, axis: int, targets: Iterable[float]) -> list[Key]:
+        """Return an allowed setting at or near each of these values of a range, where there is one."""
+        span, by_value = self.ranges[axis], dict[float, Key]()
+        for target in targets:
+            near = [span.nearest(target + step) for step in (_NUDGES if span.whole else [0])]
             if key := next(filter(None, (self._somewhere(axis, value) for value in near)), None):
                 by_value.setdefault(key[axis], key)
-        return [by_value[value] for value in sorted(by_value, reverse=span.direction < 0)]
+        return list(by_value.values())
 
     def examples(self) -> list[Key]:
         return list(filter(self.allows, self.domain.examples))
@@ -164,6 +215,8 @@ class Settings:
             else:
                 outside = middle
         # Bisection stops at the first gap, and a condition such as "a power of 2" has many.
+        if not span.whole:
+            return best
         inward = range(int(end), int(best[axis]), 1 if end < best[axis] else -1)[:_SCANNED]
-        further = (with_value(best, axis, value) for value in inward if span.whole)
+        further = (with_value(best, axis, value) for value in inward)
         return next(filter(self.allows, further), best)

@@ -1,0 +1,85 @@
+"""What a search did and did not reach, as facts for the verdict and for its record."""
+
+import math
+from collections.abc import Sequence
+
+from greedybounds.analysis.remarks import Coverage
+from greedybounds.bounds.language.domain import Key, Values
+from greedybounds.bounds.language.trial import CALLS, POSITIONS, failures_of
+from greedybounds.bounds.verdict.evidence import Gap, Untested
+from greedybounds.engine.search.runs import PROFILE, Runs
+from greedybounds.engine.search.side import SideSearch
+
+_STEEP = 1e-3  # the share of a value that moves with the ninth digit of its instance, near a pole
+
+
+def untested_parts(search: SideSearch) -> list[Untested]:
+    """Return what the runs cannot test, however they come out."""
+    runs, domain, theorem = search.runs, search.domain, search.archive.theorem
+    found, worst = [], search.archive.incumbents()[0]
+    rarest = min(map(domain.failure, domain.examples))
+    probability = None if domain.statement.is_always else domain.probability
+    if probability and rarest < probability.least_failure:
+        figures = probability.least_failure, rarest, theorem.effort
+        found.append(Untested(Gap.SMALL_PROBABILITY, figures))
+    if not domain.statement.has_constant:
+        return found
+    lengths = _lengths(runs)
+    if len(lengths) == 1 and domain.sides.has_position and _worst_position(runs, worst) in lengths:
+        found.append(Untested(Gap.FIXED_LENGTH, tuple(lengths)))
+    if runs.rounding(worst) > _STEEP * abs(runs.pooled(worst)).max(initial=0) > 0:
+        found.append(Untested(Gap.STEEP_INSTANCE))
+    if theorem.policy is not None:
+        growing = [domain.names[line.axis] for line in search.archive.lines if line.direction]
+        search.fresh.measure([worst])
+        if why := domain.measure.why_a_pass_is_empty(runs.readings(PROFILE, worst), growing):
+            found.append(Untested(Gap.VACUOUS, (why,)))
+    return found
+
+
+def _lengths(runs: Runs) -> set[float]:
+    """Return the lengths of the arrays that were measured, with 0 for plain numbers."""
+    return {run.get(POSITIONS, 0) for run in runs.all_readings()}
+
+
+def _worst_position(runs: Runs, key: Key) -> float:
+    _, rows = runs.sides(key, {hex(cell.stream): len(cell.values) for cell in runs.cells[key].values()})
+    return 0 if rows is None else float(rows[0, 0])
+
+
+def failure_count(search: SideSearch) -> tuple[int, int]:
+    """Return in how many single runs the statement failed where it is shown, and of how many."""
+    readings = search.runs.readings(PROFILE, search.shown)
+    failures = sum(run.get(failures_of(search.domain.sides), 0) for run in readings)
+    return int(failures), int(sum(run.get(CALLS, 1) for run in readings))
+
+
+def coverage_of(searches: Sequence[SideSearch]) -> Coverage:
+    first, archives = searches[0], [search.archive for search in searches]
+    runs, domain = first.runs, first.domain
+    tried, bounds = runs.tried(), list(map(domain.bound, domain.examples))
+    climbs = [archive.climbs for archive in archives if archive.climbs]
+    least_bound = first.archive.settings.least_bound
+    overflowed = [key for key in runs.overflowed if domain.in_range(key)]
+    is_searched = not first.archive.theorem.forall  # which cannot be combined with "any"
+    return Coverage(
+        settings=len(tried),
+        was_exhaustive=all(search.first_search.was_exhaustive for search in searches),
+        stopped_early=any(s.stopped_early and len(s.archive.settings.ranges) > 1 for s in searches),
+        is_exact=all(map(runs.is_exact, tried)),
+        ignores_rng=domain.measure.takes_rng and all(map(runs.is_exact, tried)),
+        has_own_noise=runs.has_own_noise,
+        longest_array=int(max(_lengths(runs), default=0)),
+        least_bound=least_bound if min(bounds) < least_bound else 0,
+        overflows=bool(overflowed) or math.inf in bounds,
+        too_costly={k: v for each in archives for k, v in each.too_costly_values().items()},
+        failed_beyond={k: v for each in archives for k, v in each.failed_beyond.items()},
+        instances=sum(each.tally.tried for each in climbs),
+        failed_instances=sum(each.tally.failed for each in climbs),
+        fragile_instances=sum(each.tally.fragile for each in climbs),
+        first_failure=next((each.first_failure for each in climbs if each.first_failure), ""),
+        is_rising=any(search.first_search.is_rising for search in searches),
+        progress=climbs[0].ratio_progress() if climbs else [],
+        measures_notes=domain.measure.notes(runs.all_readings()),
+        measures_limits=domain.measure.untried(Values(domain, tried[0])) if is_searched else [],
+    )

@@ -1,0 +1,130 @@
+"""The search that comes before any verdict. A doubt about it becomes more points to search."""
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+
+from greedybounds.bounds.language.domain import Key
+from greedybounds.engine.search.archive import Archive
+from greedybounds.engine.search.lines import Line, Slot
+from greedybounds.engine.search.space import with_value
+from greedybounds.engine.search.tuning import TUNING
+
+_ENDS_FIRST = 2  # generations that search only the ends of each range, whose finds then spread
+_DOUBLINGS = 4  # of a generation's budget for climbs
+
+
+class FirstSearch:
+    def __init__(self, archive: Archive, effort: float) -> None:
+        self.archive, self.effort = archive, effort
+        self.is_rising = False  # whether the search for instances still gained at its end
+        self.was_exhaustive = False  # whether every setting was tried
+
+    def stages(self) -> Iterator[None]:
+        """Search, and pause wherever a blatant violation may already show."""
+        archive = self.archive
+        if archive.climbs:
+            yield from self._generations_with_climbs()
+        else:
+            for number in range(self._generations(self.effort)):
+                archive.explore(self._slots(number))
+                if number in (_ENDS_FIRST - 1, _ENDS_FIRST):
+                    yield
+            self._scan()
+        if archive.domain.statement.has_constant:
+            archive.explore(archive.take_in_spikes(), climbing=TUNING.climbing)
+            self._look_behind_choices()
+
+    @staticmethod
+    def _generations(effort: float) -> int:
+        return round(TUNING.generations * (1 + effort))
+
+    def _generations_with_climbs(self) -> Iterator[None]:
+        """A high effort goes on longer climbs, as much as on more of them."""
+        archive, tops = self.archive, []
+        planned = self._generations(min(self.effort, math.sqrt(self.effort)))
+        longest = 2**_DOUBLINGS * math.sqrt(max(self.effort, 1))
+        for number in range(planned + TUNING.extra_generations):
+            if number >= planned and not self.is_rising:
+                break
+            slots = self._slots(number, is_extra=number >= planned)
+            archive.explore(slots, climbing=TUNING.climbing * min(2**number, longest))
+            tops.append(archive.incumbents()[0])
+            earlier = archive.score(tops[max(number - 2, 0)])
+            self.is_rising = archive.score(tops[-1]) > earlier + TUNING.negligible
+            if number >= _ENDS_FIRST - 1:
+                yield
+
+    def _slots(self, generation: int, is_extra: bool = False) -> list[Slot]:
+        """After the ends, every other generation goes only where it is most needed."""
+        slots = [(line, place) for line in self.archive.lines for place in range(line.stated)]
+        if generation < _ENDS_FIRST:
+            return [(line, at) for line, at in slots if at in (0, line.stated - 1) or not line.span]
+        is_narrow = is_extra or (generation - _ENDS_FIRST) % 2
+        return self.archive.dips_and_tops(slots) if is_narrow else slots
+
+    def _scan(self) -> None:
+        """Try a small, cheap domain in full. Nothing leads a search to an isolated failure.
+
+        If the domain is too large and one setting can refute the bound, try a tenth as many.
+        """
+        archive, runs = self.archive, self.archive.runs
+        is_stated = not archive.domain.statement.has_constant
+        size = archive.settings.count()
+        most = TUNING.scanned * self.effort / (1 if runs.is_noise_free else TUNING.most_first_runs)
+        is_worth_it = (size <= most and (is_stated or runs.is_noise_free)) or (
+            is_stated and runs.is_noise_free
+        )
+        if not (is_worth_it and archive.free.keys and runs.costs.can_be_probed):
+            return
+        ends = [line.keys[at] for line in archive.lines for at in (0, line.stated - 1)]
+        affordable = runs.costs.runs_in_a_scan(most, ends)
+        self.was_exhaustive = size <= affordable
+        if self.was_exhaustive:
+            keys = list(archive.settings.plainest_first())
+        else:
+            keys = list(islice(archive.settings.plainest_first(), affordable // 20))
+            start = archive.free.keys[0]
+            keys += [archive.settings.sample(start, archive.rng) for _ in range(affordable // 20)]
+        first_runs = archive.first_rung(archive.incumbents()[0])
+        allowed = filter(archive.settings.allows, keys)
+        measured = archive.ratios(dict.fromkeys(allowed, first_runs))
+        best = sorted(measured, key=archive.score, reverse=True)[: TUNING.halving**3]
+        challengers = [key for key in best if key != archive.free.keys[0]]
+        archive.hold_races({(archive.free, 0): challengers}, first_runs)
+        archive.explore([(archive.free, 0)])
+
+    def _look_behind_choices(self) -> None:
+        """A choice with a low ratio may grow unseen under the others. Give it a line of its own."""
+        archive, added = self.archive, []
+        main = [line for line in archive.lines if line.is_main and line is not archive.free]
+        for choices in filter(self._is_of_choices, main):
+            for line in main:
+                if line.direction and line is not choices:
+                    for worst in filter(lambda key: self._may_grow(key, choices, line), choices.keys):  # noqa: B023
+                        added.append(archive.hold(line, {choices.axis: worst[choices.axis]}, worst))
+        for _ in range(_ENDS_FIRST):
+            slots = [(line, place) for line in added for place in range(line.stated)]
+            archive.explore(slots, climbing=TUNING.climbing)
+
+    def _is_of_choices(self, line: Line) -> bool:
+        """A list of numbers that the bound does not mention may be one of cases, and not sizes."""
+        domain = self.archive.domain
+        is_in_the_bound = domain.names[line.axis] in domain.statement.bound.names
+        return line.span is None or (bool(line.span.listed) and not is_in_the_bound)
+
+    def _may_grow(self, worst: Key, choices: Line, line: Line) -> bool:
+        """Tell whether this choice's ratio peaks at the line's open end, after a clear rise."""
+        archive, end = self.archive, line.keys[line.stated - 1]
+        if end[choices.axis] == worst[choices.axis]:  # then the line shows it already
+            return False
+        settings = archive.settings.holding({choices.axis: worst[choices.axis]})
+        values = [line.keys[at][line.axis] for at in (0, line.stated // 2, line.stated - 1)]
+        path = [settings.repaired(with_value(worst, line.axis, x), line.axis) for x in values]
+        keys = list(filter(None, path))
+        measured = archive.ratios(dict.fromkeys(keys, TUNING.halving * archive.first_rung(worst)))
+        if path[-1] not in measured or len(measured) < 2:
+            return False
+        *earlier, last = map(archive.score, measured)
+        is_hidden = last < archive.score(end) - TUNING.dip
+        return is_hidden and last > max(min(earlier), archive.score(worst) - 1) + TUNING.spike
