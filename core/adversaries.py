@@ -81,6 +81,10 @@ class Aimed(Zero):
             if rows[..., CANCELLING].any():
                 added = added_by_choosing(self.sigma, len(self.truth))
                 self.weights[..., 0] -= added * rows[..., CANCELLING]
+            # These are laid out once here, as ``cycle`` is called for every block.
+            spread = self.weights[..., None].repeat(self.truth.shape[1], axis=-1)
+            self._on_estimate, self._on_difference, coin = np.moveaxis(spread, 2, 0).copy()
+            self._signs = np.array([np.ones_like(coin), np.where(coin, -1.0, 1.0)])
             # The data is read again as Algorithm 1's episodes end, so its blocks are not cut.
             will_change = self._reads_data or (is_warming and len(self.table) > 1)
             self._ends = 2 * played + self._warm_start if will_change else sys.maxsize
@@ -101,19 +105,23 @@ class Aimed(Zero):
         return np.asarray(fixed)
 
     def observe(self, arms: Arms, rows: Array) -> None:
+        if not self._reads_data:
+            return
         for model, gram in enumerate(self._grams):
             own = rows if len(self._grams) == 1 else rows[arms == model]
             gram += own.T @ own
 
     def cycle(self, estimate: Array | None) -> Array:
         """Return the means for each side of the coin and place in a cycle of rounds."""
-        means, weights = self.fixed, self.weights[..., None]
+        means = self.fixed
         if estimate is not None:
             along = unit(estimate)
-            means = means + weights[:, :, 0] * along + weights[:, :, 1] * unit(self.toward - along)
-        if (squares := np.vecdot(means, means)[..., None]).max() > LONGEST_SQUARE:
-            means = means / np.sqrt(np.maximum(squares, 1))
-        return np.array([means, np.where(weights[:, :, 2], -means, means)])
+            difference = unit(self.toward - along)
+            means = means + self._on_estimate * along + self._on_difference * difference
+        squares = np.vecdot(means, means)
+        if np.count_nonzero(squares > LONGEST_SQUARE):
+            means = means / np.sqrt(np.maximum(squares, 1))[..., None]
+        return self._signs * means
 
     def against(self, estimate: Array | None) -> Array:
         if self.table.shape[:2] != (1, 1) or self._reads_data:

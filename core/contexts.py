@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.linalg import blas
 
-from greedybounds.core.arrays import Arms, Array, pick, unit
+from greedybounds.core.arrays import Arms, Array, all_finite, unit
 
 
 class Means(NamedTuple):
@@ -22,9 +22,16 @@ def _parameter(theta: Array, shape: tuple[int, int, int]) -> Array:
     theta = np.asarray(theta, dtype=float)
     if theta.shape not in (shape[2:], (1, shape[2]), shape[1:]):
         raise ValueError(f"theta must have shape {shape[2:]} or {shape[1:]}, got {theta.shape}")
-    if not np.isfinite(theta).all():
+    if not all_finite(theta):
         raise ValueError("theta holds NaN or infinity")
     return theta.reshape(-1, shape[2])
+
+
+def _dots(left: Array, right: Array) -> Any:
+    """Return the rows' inner products as a column. One alone is a number, which is quicker."""
+    if len(left) == len(right) == 1:
+        return np.vecdot(left[0], right[0])
+    return np.vecdot(left, right)[:, None]
 
 
 class DenseContexts:
@@ -82,16 +89,18 @@ class LazyContexts:
             return self._complete().scores(theta)
         fresh = theta
         for direction, _ in 2 * self._drawn:  # twice, as theta may be nearly parallel to one
-            fresh = fresh - np.vecdot(fresh, direction)[:, None] * direction
-        is_new = np.vecdot(fresh, fresh) > 1e-28 * np.vecdot(theta, theta)
-        if is_new.any():
+            fresh = fresh - _dots(fresh, direction) * direction
+        is_new = _dots(fresh, fresh) > 1e-28 * _dots(theta, theta)
+        if new_rows := np.count_nonzero(is_new):
             if len(self._drawn) == 2:
                 return self._complete().scores(theta)
             coordinates = self._rng.standard_normal(self.shape[:2])
-            self._drawn.append((unit(fresh * is_new[:, None]), coordinates))
+            if new_rows < len(fresh):
+                fresh = fresh * is_new
+            self._drawn.append((unit(fresh), coordinates))
         scores: Array = np.vecdot(self._means.distinct, theta).take(self._means.index_of, axis=0)
         for direction, coordinates in self._drawn:
-            scores += coordinates * (self._sigma * np.vecdot(theta, direction))
+            scores += coordinates * (self._sigma * _dots(theta, direction).T)
         return scores
 
     def chosen(self, arms: Arms) -> Array:
@@ -105,12 +114,15 @@ class LazyContexts:
         if self._drawn:
             # Set each drawn coordinate. BLAS adds in place, where numpy would fill a temporary.
             directions = np.concatenate([direction for direction, _ in self._drawn])
-            present = spread @ directions.T
-            missing, offset = np.zeros(present.size), np.arange(0, present.size, len(directions))
+            present = (spread @ directions.T).ravel()
+            missing, column = np.zeros(present.size), 0
+            pulled = np.arange(0, played * count, count) + arms
             for direction, coordinates in self._drawn:
-                own = offset + (arms if len(direction) > 1 else 0)
-                missing[own] = pick(coordinates[:played], arms) - present.take(own)
-                offset += len(direction)
+                own: slice | Arms = slice(column, None, len(directions))
+                if len(direction) > 1:  # each arm has a column of its own
+                    own = np.arange(column, present.size, len(directions)) + arms
+                missing[own] = coordinates.take(pulled) - present[own]
+                column += len(direction)
             blas.dgemm(
                 1.0, directions.T, missing.reshape(played, -1).T, 1.0, spread.T, overwrite_c=1
             )

@@ -168,6 +168,8 @@ class LinearBandit(Environment):
         return self._drawn("the context generator", self.contexts, rng, rounds, arms, self.dim)
 
     def _noises(self, rounds: int, rng: np.random.Generator) -> Array:
+        if self.noise_law is normal:  # its draws need no check
+            return normal(rounds, rng)
         return self._drawn("the noise law", self.noise_law, rng, rounds)
 
     @cached_property

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from greedybounds.core.arrays import Array
+from greedybounds.core.arrays import Array, all_finite
 
 
 class PlayError(ValueError):
@@ -40,7 +40,7 @@ def checked_draws(who: str, played: int, draws: Any, shape: tuple[int, ...]) -> 
         raise BanditError(f"round {played + 1}: {who} {problem}") from None
     if array.shape != shape:
         raise BanditError(f"round {played + 1}: {who} must return shape {shape}, got {array.shape}")
-    if not np.isfinite(array).all():
+    if not all_finite(array):
         first = played + 1 + np.argwhere(~np.isfinite(array))[0, 0]
         raise BanditError(f"round {first}: {who} gave NaN or infinity")
     return array

@@ -6,8 +6,10 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from greedybounds.core.arrays import Arms, Array, pick
+from greedybounds.core.arrays import Arms, Array, all_finite, pick
 from greedybounds.core.norms import Norm
+
+_LARGEST_QUOTA = 2**40  # stands for infinity, which means that the rule never changes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,16 +85,20 @@ def estimate_of(policy: Policy, arms: int, dim: int) -> Array | None:
     theta = np.asarray(estimate, dtype=float)
     if theta.shape not in ((dim,), (arms, dim)):
         raise ValueError(f"estimate must have shape {(dim,)} or {(arms, dim)}, got {theta.shape}")
-    if not np.isfinite(theta).all():
+    if not all_finite(theta):
         raise ValueError("the estimate holds NaN or infinity")
     return theta
 
 
-def quota_of(policy: Policy, arms: int) -> Array:
-    quota = np.array(policy.quota() if hasattr(policy, "quota") else 1, dtype=float)
+def checked_quota(given: Any, arms: int) -> float | Array:
+    """Return a number of rounds, or an array of pulls for each arm."""
+    if type(given) is int and 1 <= given <= _LARGEST_QUOTA:  # the usual case, checked quickly
+        return given
+    quota = np.array(given, dtype=float)
     if quota.shape not in ((), (arms,)) or not quota.min() >= 1:
         raise ValueError(f"quota must be 1 or more, in all or for each of {arms} arms, got {quota}")
-    return np.asarray(np.minimum(quota, 2.0**40))  # infinity means that the rule never changes
+    quota = np.minimum(quota, _LARGEST_QUOTA)
+    return quota if quota.ndim else float(quota)
 
 
 def checked_arms(choice: Arms, rounds: int, count: int) -> Arms:
@@ -102,6 +108,6 @@ def checked_arms(choice: Arms, rounds: int, count: int) -> Arms:
     valid = (arms >= 0) & (arms < count)
     if arms.dtype.kind == "f":
         valid &= arms == np.floor(arms)
-    if not valid.all():
+    if np.count_nonzero(valid) < rounds:
         raise ValueError(f"arm {arms[~valid][0]} is out of range: arms are 0 to {count - 1}")
     return arms.astype(np.intp)

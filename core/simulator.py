@@ -1,5 +1,6 @@
 """The one simulator. It always calls the policy: on blocks of rounds, or round by round."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
@@ -9,7 +10,13 @@ from greedybounds.core.contexts import DenseContexts
 from greedybounds.core.environment import Block, Environment, Rounds
 from greedybounds.core.errors import PlayError, PolicyError, called, checked_vectors
 from greedybounds.core.history import History
-from greedybounds.core.policy import Policy, checked_arms, estimate_of, quota_of, shown_estimate
+from greedybounds.core.policy import (
+    Policy,
+    checked_arms,
+    checked_quota,
+    estimate_of,
+    shown_estimate,
+)
 from greedybounds.core.probing import Target
 
 _BLOCK_ROUNDS = 2048
@@ -39,7 +46,7 @@ def play(
 
 class _Run:
     def __init__(self, policy: Policy, world: Environment, watch: Sequence[int]) -> None:
-        self.policy, self.world, self.watch = policy, world, np.asarray(watch, dtype=np.intp)
+        self.policy, self.world, self.watch = policy, world, sorted(watch)
         self.target = Target(policy, world)
         self.history = None
         if world.adversary is not None and world.aimed is None:
@@ -61,10 +68,11 @@ class _Run:
         estimate = estimate_of(self.policy, self.world.arms, self.world.dim)
         return None if estimate is None else estimate.copy()
 
-    def _watched(self, rounds: int) -> Arms:
+    def _watched(self, rounds: int) -> list[int]:
         """Return the watched ones among the next rounds, counted from 1."""
-        ahead = self.watch - self.world.played
-        return ahead[(ahead > 0) & (ahead <= rounds)]
+        played = self.world.played
+        first, last = bisect_right(self.watch, played), bisect_right(self.watch, played + rounds)
+        return [each - played for each in self.watch[first:last]]
 
     def next_stretch(self, most: int) -> Block:
         world, policy = self.world, self.policy
@@ -75,25 +83,28 @@ class _Run:
         if getattr(type(policy), "runs_compiled", False) and self.history is None:
             return self._compiled(most)
         if hasattr(policy, "quota") and (world.adversary is None or world.memoryless):
-            quota = quota_of(policy, world.arms)
-            is_one = not quota.ndim and quota < 2
-            again, self.last_quota_was_one = is_one and self.last_quota_was_one, bool(is_one)
+            quota = checked_quota(policy.quota(), world.arms)
+            is_one = not isinstance(quota, np.ndarray) and quota < 2
+            again, self.last_quota_was_one = is_one and self.last_quota_was_one, is_one
             if not again or self.history is not None:  # one such round may just end an episode
                 return self._block(quota, most)
         return self._one_by_one(most)
 
-    def _block(self, quota: Array, most: int) -> Block:
+    def _block(self, quota: float | Array, most: int) -> Block:
         world, count, pulls = self.world, self.world.arms, self.pulls
-        # Pulls end a block at an unknown round. Guess it, so that few draws are wasted.
-        wanted = int((quota / pulls).min() * pulls.sum() + 4 * count if quota.ndim else quota)
+        if isinstance(quota, np.ndarray):
+            # Pulls end a block at an unknown round. Guess it, so that few draws are wasted.
+            wanted = int((quota / pulls).min() * pulls.sum() + 4 * count)
+        else:
+            wanted = int(quota)
         longest = max(1, min(_BLOCK_ROUNDS, _BLOCK_NUMBERS // (count * world.dim)))
         contexts = world.draw(min(wanted, longest, most), self.target.estimate(self.round, wanted))
         arms = checked_arms(self.policy.choose(contexts), contexts.shape[0], count)
-        if quota.ndim:
+        if isinstance(quota, np.ndarray):
             arms = _cut(arms, quota)
             self.pulls = 0.9 * pulls + np.bincount(arms, minlength=count) + 0.1
-        watched = self._watched(len(arms)).tolist() if self.watch.size else []
-        inside = sum(after < len(arms) for after in watched)  # these share the block's estimate
+        watched = self._watched(len(arms))
+        inside = bisect_right(watched, len(arms) - 1)  # so many share the block's estimate
         estimates = [self._own_estimate()] * inside if inside else []
         block = world.pull(arms)
         self.policy.update(arms, block.rows, block.rewards)
@@ -108,7 +119,7 @@ class _Run:
         choose, update = policy.choose, policy.update
         quota = getattr(policy, "quota", None) if history is None else None
         aim = None if world.aimed is None else self._aiming(ahead)
-        watched, estimates = set(self._watched(len(ahead.sides)).tolist()), []
+        watched, estimates = set(self._watched(len(ahead.sides))), []
         self._own_estimate()  # refuses a malformed one
         chosen: list[int] = []
         try:
@@ -174,7 +185,7 @@ class _Run:
             most = min(most, self.target.next_probe - self.round)  # one may appear by then
         ahead = world.upcoming(most)
         arms = np.full(len(ahead.sides), -1, dtype=np.intp)
-        watched = self._watched(len(arms))
+        watched = np.array(self._watched(len(arms)), dtype=np.intp)
         try:
             aim = aim_at(world.aimed, ahead, world.played)
             estimates = play_compiled(self.policy, aim, target, watched, arms)  # type: ignore[arg-type]
