@@ -14,7 +14,12 @@ from greedybounds.core.policy import Problem
 
 # The columns of an Aimed adversary's table: what a mean has of each unit vector, and whether the
 # adversary's coin negates it. CANCELLING counts in the mean that greedy's choice adds.
-TRUTH, ESTIMATE, DIFFERENCE, LEAST_SEEN, CANCELLING, COIN = range(6)
+TRUTH = 0
+ESTIMATE = 1
+DIFFERENCE = 2
+LEAST_SEEN = 3
+CANCELLING = 4
+COIN = 5
 ACROSS = slice(6, 9)  # fixed directions at right angles to theta*
 COLUMNS = ACROSS.stop
 LONGEST_SQUARE = 1 + 1e-12  # a mean is cut to length 1, unless only rounding makes it longer
@@ -67,7 +72,8 @@ class Aimed(Zero):
         self.toward = unit(np.atleast_2d(theta))
         self._warm_start, self._ends = max(problem.warm_start, 1), 0
         self._reads_data = bool(self.table[..., LEAST_SEEN].any())
-        self._grams = np.zeros((len(self.toward) * self._reads_data, problem.dim, problem.dim))
+        models = len(self.toward) if self._reads_data else 0
+        self._grams = np.zeros((models, problem.dim, problem.dim))
         self.plan(0)
 
     def plan(self, played: int) -> int:
@@ -77,7 +83,8 @@ class Aimed(Zero):
             rows = self.table[0 if is_warming else -1]
             rows = rows.take(range(len(self.truth)), axis=1, mode="wrap")
             self.fixed, self.weights = self._fixed(rows), rows[..., [ESTIMATE, DIFFERENCE, COIN]]
-            self.weights[..., -1] *= self.flips
+            if not self.flips:
+                self.weights[..., -1] = 0
             if rows[..., CANCELLING].any():
                 added = added_by_choosing(self.sigma, len(self.truth))
                 self.weights[..., 0] -= added * rows[..., CANCELLING]
@@ -121,7 +128,7 @@ class Aimed(Zero):
         squares = np.vecdot(means, means)
         if np.count_nonzero(squares > LONGEST_SQUARE):
             means = means / np.sqrt(np.maximum(squares, 1))[..., None]
-        return self._signs * means
+        return np.asarray(self._signs * means)
 
     def against(self, estimate: Array | None) -> Array:
         if self.table.shape[:2] != (1, 1) or self._reads_data:
@@ -140,13 +147,16 @@ def _table(weights: dict[int, tuple[float, float]]) -> Array:
 class Bisect(Aimed):
     """Show +u and -u, where u is the direction on which theta* and the estimate disagree most."""
 
-    name, flips, table = "bisect", True, _table({DIFFERENCE: (1, -1), COIN: (1, 1)})
+    name = "bisect"
+    flips = True
+    table = _table({DIFFERENCE: (1, -1), COIN: (1, 1)})
 
 
 class Cancel(Aimed):
     """Take away the mean that greedy's choice adds along the estimate."""
 
-    name, table = "cancel", _table({CANCELLING: (1, 1)})
+    name = "cancel"
+    table = _table({CANCELLING: (1, 1)})
 
 
 ADVERSARIES: dict[str, AdversaryFactory] = {kind.name: kind for kind in (Zero, Bisect, Cancel)}

@@ -17,7 +17,7 @@ _BATCH_NUMBERS = 2**17  # in the contexts that are drawn ahead
 
 
 class Rounds(NamedTuple):
-    """Rounds drawn ahead: all of them that does not depend on the past."""
+    """Rounds drawn ahead, with only the parts that do not depend on earlier play."""
 
     contexts: Array  # (n, arms, dim), without the adversary's means
     values: Array  # (n, arms): every arm's expected reward
@@ -85,7 +85,7 @@ class Environment:
         return Means(cycle.reshape(-1, self.arms, self.dim), index)
 
     def draw(self, rounds: int, estimate: Array | None) -> DenseContexts | LazyContexts:
-        """Return the contexts of a block of at most so many rounds."""
+        """Return the contexts of a block of at most ``rounds`` rounds."""
         contexts, values, rewards, sides = self.upcoming(rounds)
         if self.memoryless is not None:
             means, index = self._means(self._cycle(estimate), sides < 0)
@@ -199,7 +199,9 @@ class LinearBandit(Environment):
         noises, sides = self._noises(rounds, rng)[:, None], np.sign(rng.random(rounds) - 0.5)
         if self.noise_law is not bernoulli:
             return Rounds(contexts, values, values + self.noise * noises, sides)
-        for first, arm in np.argwhere((values < 0) | (values > 1))[:1]:
+        is_outside = (values < 0) | (values > 1)
+        if is_outside.any():
+            first, arm = np.argwhere(is_outside)[0]
             raise BanditError(
                 f"round {self.played + first + 1}: a Bernoulli reward needs a mean between 0 and "
                 f"1, and arm {arm} has {values[first, arm]:.3g}"

@@ -50,6 +50,6 @@ def checked_vectors(who: str, played: int, given: Any, count: int, dim: int) -> 
     """Return ``count`` vectors for one round, of which one may stand for all."""
     shape = called(who, played, np.shape, given)
     if shape not in ((dim,), (count, dim)):
-        wanted = f"{(dim,)}" + f" or {(count, dim)}" * (count > 1)
+        wanted = f"{(dim,)} or {(count, dim)}" if count > 1 else f"{(dim,)}"
         raise BanditError(f"round {played + 1}: {who} must return shape {wanted}, got {shape}")
     return checked_draws(who, played, [given], (1, *shape)).reshape(-1, dim)

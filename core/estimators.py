@@ -58,7 +58,7 @@ def puffer(sample: Sample, norm: Norm, radius: float) -> Solution:
     if len(rows) == sample.dim and _invertible(rows):
         return Solution(norm.project(lapack.dtrtrs(rows, rewards)[0], radius=radius))
 
-    # Projected gradient with step 1, from 0. Momentum, dropped when it points uphill, hurries it.
+    # Projected gradient with step 1, from 0. Its momentum restarts when it points uphill.
     basis, targets = puffer_data(rows, rewards)
     theta = ahead = np.zeros(sample.dim)
     age = 0
@@ -80,19 +80,19 @@ def raw(sample: Sample, norm: Norm, radius: float) -> Solution:
     if not values.size or radius == 0:
         return Solution(theta)
     penalty = float(np.median(values)) ** 2
-    debt = np.zeros(sample.dim)
+    scaled_dual = np.zeros(sample.dim)
     for iteration in range(1, MAX_ITERATIONS + 1):
-        anchor = theta - debt
+        anchor = theta - scaled_dual
         free = anchor + ((targets - basis @ anchor) / (1 + penalty / values**2)) @ basis
-        moved = norm.project(free + debt, radius=radius)
+        moved = norm.project(free + scaled_dual, radius=radius)
         apart, travel = float(np.linalg.norm(free - moved)), float(np.linalg.norm(moved - theta))
-        theta, debt = moved, debt + free - moved
+        theta, scaled_dual = moved, scaled_dual + free - moved
         solution = Solution(theta, max(apart, travel) / float(np.linalg.norm(free) or 1.0))
         if solution.converged:
             break
         if iteration % 25 == 0 and max(apart, travel) > 5 * min(apart, travel):
             change = 2.0 if apart > travel else 0.5  # keep the two residuals in balance
-            penalty, debt = penalty * change, debt / change
+            penalty, scaled_dual = penalty * change, scaled_dual / change
     return solution
 
 

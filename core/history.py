@@ -21,7 +21,8 @@ class History:
 
     contexts = _recorded("contexts")  # every arm's: (round, arms, dim)
     rows = _recorded("rows")  # the chosen contexts: (round, dim)
-    arms, rewards = _recorded("arms"), _recorded("rewards")
+    arms = _recorded("arms")
+    rewards = _recorded("rewards")
 
     def __init__(self, arms: int, dim: int, estimate: Callable[[int], Array | None]) -> None:
         self.round = 0  # how many have been played

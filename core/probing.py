@@ -9,8 +9,8 @@ from greedybounds.core.contexts import DenseContexts
 from greedybounds.core.environment import Environment
 from greedybounds.core.policy import Policy, checked_arms, estimate_of
 
-_HALVINGS = 24  # of an angle of pi
-_GROWTH = 9 / 8  # a probe is kept until the rounds have grown by this factor
+_BISECTION_STEPS = 24  # each halves the range of an angle, which starts at pi
+_PROBE_GROWTH_FACTOR = 9 / 8  # a probe is kept until the rounds have grown by this factor
 
 
 class Target:
@@ -22,7 +22,7 @@ class Target:
         self.next_probe = environment.warm_start
 
     def estimate(self, played: int, lasting: int = 1) -> Array | None:
-        """Return the estimate after ``played`` rounds, of a rule that will last so many more."""
+        """Return the estimate after ``played`` rounds, for a block of ``lasting`` rounds."""
         world = self._environment
         shown = estimate_of(self._policy, world.arms, world.dim)
         if shown is not None or world.adversary is None:
@@ -30,17 +30,17 @@ class Target:
         if played >= world.warm_start and played + lasting > self.next_probe:
             stand_in = _with_other_streams(self._policy, played)
             self._probed = implied_direction(stand_in, world.truth, world.arms, block=lasting)
-            self.next_probe = int(played * _GROWTH) + 1
+            self.next_probe = int(played * _PROBE_GROWTH_FACTOR) + 1
         return self._probed
 
 
 def _with_other_streams(policy: Policy, seed: int) -> Policy:
-    """Copy a policy, so that probing neither disturbs it nor sees the coins that it will toss."""
+    """Copy a policy, so that probing neither disturbs it nor sees its future random numbers."""
     copies: dict[int, object] = {}
     try:
         stand_in = copy.deepcopy(policy, copies)
     except Exception:
-        return policy  # choose changes nothing, and the coins that probing uses are spent
+        return policy  # choose changes nothing, and it never reuses the numbers that probing draws
     for part in copies.values():
         if isinstance(part, np.random.Generator):
             part.bit_generator.state = type(part.bit_generator)(seed).state
@@ -54,6 +54,7 @@ def implied_direction(policy: Policy, truth: Array, arms: int, *, block: int) ->
     opposite until tan(a) reaches the estimate's part along e over its part along theta*.
     """
     dim = truth.shape[-1]
+    steps = _BISECTION_STEPS if dim > 1 else 0  # one dimension has no angle to find
     # With one parameter per arm, its estimate decides between its context and the others' zero.
     offers: Array = np.resize([1.0, -1.0], (1, arms)) if truth.ndim == 1 else np.eye(arms)
 
@@ -69,7 +70,7 @@ def implied_direction(policy: Policy, truth: Array, arms: int, *, block: int) ->
         axes = np.linalg.qr(theta[:, None], mode="complete")[0].T
         along, across = axes[0], axes[1:]
         side, angles = prefers(along[None], signs), np.zeros(dim - 1)
-        for halving in range(_HALVINGS * (dim > 1)):
+        for halving in range(steps):
             vectors = np.cos(angles)[:, None] * across - np.sin(angles)[:, None] * along
             angles += side * prefers(vectors, signs) * (np.pi / 4 / 2**halving)
         found.append(side * (along + np.tan(angles) @ across))

@@ -21,7 +21,8 @@ from greedybounds.core.probing import Target
 
 _BLOCK_ROUNDS = 2048
 _BLOCK_NUMBERS = 2**23  # in a block's contexts, should a policy ask for them whole
-_INTP, _FLOAT = np.dtype(np.intp), np.dtype(float)
+_INTP = np.dtype(np.intp)
+_FLOAT = np.dtype(float)
 
 
 def play(
@@ -104,7 +105,7 @@ class _Run:
             arms = _cut(arms, quota)
             self.pulls = 0.9 * pulls + np.bincount(arms, minlength=count) + 0.1
         watched = self._watched(len(arms))
-        inside = bisect_right(watched, len(arms) - 1)  # so many share the block's estimate
+        inside = bisect_right(watched, len(arms) - 1)  # these share the block's estimate
         estimates = [self._own_estimate()] * inside if inside else []
         block = world.pull(arms)
         self.policy.update(arms, block.rows, block.rewards)

@@ -202,7 +202,8 @@ def with_finds(bandit: Bandit, instance: Mapping[str, Any]) -> Bandit:
 
 
 def setting_of(bandit: Bandit, policy: PolicyFactory, *, paired: bool = False) -> Setting:
-    for name in bandit.searched:
+    if bandit.searched:
+        name = bandit.searched[0]
         raise ValueError(f"{name} any is searched on the whole of a theorem, and not in a claim")
     return Setting(
         structure=bandit.structure,

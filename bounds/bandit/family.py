@@ -21,10 +21,13 @@ from greedybounds.core.policy import Problem
 
 ANY = "any"
 NAMES = {"adversary": "strategy", "theta": "theta*"}  # of the arrays that are searched for each
-_PHASES, _ROWS = 2, 8  # a phase's rows make a cycle of 4 rounds for 2 arms, and of 2 for more
+_PHASES = 2  # the warm start, and the rounds after it
+_ROWS = 8  # a phase's rows make a cycle of 4 rounds for 2 arms, and of 2 for more
 _SHAPE = _PHASES * _ROWS, COLUMNS  # the same at every setting, so a find is carried whole
-# A move changes every so many rows, in these phases: most often an arm, throughout.
-_PERIODS, _IN_PHASES = (1, 2, 2, 2, 4, 8), (np.s_[:], np.s_[:], np.s_[:1], np.s_[1:])
+# A move draws a period and phases from these, and changes rows that are a period apart in those
+# phases. Repeats make the likeliest move a change to one arm in both phases.
+_PERIODS = (1, 2, 2, 2, 4, 8)
+_IN_PHASES = (np.s_[:], np.s_[:], np.s_[:1], np.s_[1:])
 _FINEST_STEP = 1e-3  # most are far larger, but a gap near sigma or 1 / sqrt(T) can hurt most
 _SMALLEST_PART = 1e-3  # of theta*, beside its largest. With fewer active parts, w would change
 
@@ -61,22 +64,23 @@ class Strategies(Box):
     def __init__(self) -> None:
         super().__init__(_SHAPE, -1, 1)
 
-    def move(self, units: Array, dice: Random) -> None:
+    def move(self, units: Array, sampler: Random) -> None:
         """Change like rows alike, as a change to one row is lost in the noise of a few runs."""
         table = 2 * units.reshape(_PHASES, _ROWS, COLUMNS) - 1
-        period, column = dice.choice(_PERIODS), dice.randrange(COLUMNS)
-        phases, first = table[dice.choice(_IN_PHASES)], dice.randrange(period)
-        rows, size = phases[:, first::period], dice.gauss(0, _FINEST_STEP ** (dice.random() ** 3))
-        way = dice.choice(("add", "add", "oppose", "oppose", "set", "scale", "fix"))
+        period, column = sampler.choice(_PERIODS), sampler.randrange(COLUMNS)
+        phases, first = table[sampler.choice(_IN_PHASES)], sampler.randrange(period)
+        rows = phases[:, first::period]
+        size = sampler.gauss(0, _FINEST_STEP ** (sampler.random() ** 3))
+        way = sampler.choice(("add", "add", "oppose", "oppose", "set", "scale", "fix"))
         if way == "scale":
             rows[..., np.arange(COLUMNS) != COIN] *= 2 ** (2 * size)
         elif way == "fix":  # a mean that does not react
             rows[:] = 0
-            rows[..., [TRUTH, ACROSS.start]] = dice.uniform(-1, 1), dice.uniform(-1, 1)
+            rows[..., [TRUTH, ACROSS.start]] = sampler.uniform(-1, 1), sampler.uniform(-1, 1)
         elif column == COIN:
             rows[..., COIN] = rows[0, 0, COIN] <= 0
         elif way == "set":
-            rows[..., column] = dice.choice((-1, 0, 0, 1))
+            rows[..., column] = sampler.choice((-1, 0, 0, 1))
         else:
             rows[..., column] += size
             if way == "oppose" and period > 1:
@@ -122,7 +126,8 @@ class Truths(Box):
         groups, found = [list(group) for group in norm.groups], np.zeros(len(theta))
         sizes = self._largest(np.array([np.linalg.norm(theta[group]) for group in groups]))
         for group, size in zip(groups, sizes, strict=True):
-            found[group] = size * unit(theta[group] + (not theta[group].any()))
+            direction = theta[group] if theta[group].any() else np.ones(len(group))
+            found[group] = size * unit(direction + 0.0)  # -0 becomes 0
         return found
 
     def _largest(self, sizes: Array) -> Array:

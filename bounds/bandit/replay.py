@@ -14,7 +14,8 @@ from greedybounds.core.simulator import play
 
 GREEDY = ("episodic", "greedy")
 EXPLORERS = ("greedy-first", "oful", "thompson")
-CONSTANT, HINDSIGHT = "best constant guess", "least squares on all labels"
+CONSTANT = "best constant guess"
+HINDSIGHT = "least squares on all labels"
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,7 @@ from greedybounds.core.laws import ContextLaw, DataRows, NoiseLaw, basis, bernou
 from greedybounds.core.policy import Policy, PolicyFactory, Problem
 
 SMALLEST_SIGMA = 1e-10  # beside a mean of length 1, a smaller one is mostly rounding
-Truths = Callable[[int, np.random.Generator], Array]  # so many theta*, as (count, dim)
+Truths = Callable[[int, np.random.Generator], Array]  # draws count theta*, as (count, dim)
 
 
 def require_scales(sigma: float, noise: float) -> None:
@@ -74,13 +74,14 @@ class Setting:
     def __repr__(self) -> str:
         """Name the environment, for reports and for seeding. Every policy meets the same one."""
         sources = [label(self.contexts)] if self.contexts else []
-        sources += [label(self.adversary)] if self.adversary is not Zero or not sources else []
+        if self.adversary is not Zero or not sources:
+            sources.append(label(self.adversary))
         released: dict[NoiseLaw, str] = {normal: "", sign: " bounded"}
         law = released.get(self.noise_law, f" {label(self.noise_law)}")
         return (
             f"{self.model}, {self.structure}{f', {label(self.truths)}' if self.truths else ''}, "
             f"k={self.arms}, sigma={self.sigma:.6g}, kappa={self.noise:.6g}{law}, "
-            f"{' + '.join(sources)}{' shared' * self.shared_context}, "
+            f"{' + '.join(sources)}{' shared' if self.shared_context else ''}, "
             f"warm start={self.warm_start}, T={self.horizon}"
         )
 

@@ -67,7 +67,8 @@ class Structure:
         return unit(theta)
 
     def __repr__(self) -> str:
-        return f"{norm_name(self.norm)}, p={self.dim}, s={self.sparsity}{' spiky' * self.spiky}"
+        text = f"{norm_name(self.norm)}, p={self.dim}, s={self.sparsity}"
+        return f"{text} spiky" if self.spiky else text
 
 
 def norm_name(norm: Norm) -> str:

@@ -7,7 +7,7 @@ from greedybounds.bounds.bandit.family import Strategy
 from greedybounds.core import adversaries as columns
 from greedybounds.core.arrays import Array
 
-_WORTH_SAYING = 0.25  # of a mean's largest term
+_SMALLEST_TERM = 0.25  # terms up to this share of a mean's largest are left out
 _MOST_ENTRIES = 8  # of theta*
 # Each column's symbol, what it stands for, and what an adversary does that is mostly made of it.
 _FIXED = "shows fixed arms, whatever the policy has learnt"
@@ -43,9 +43,13 @@ def adversary_in_words(strategy: Strategy, bandit: Bandit) -> str:
     phases = list(dict.fromkeys(map(_phase, table)))
     times = ["Throughout"] if len(phases) == 1 else ["In the warm start", "After it"]
     said += [f"{time}, {phase}." for time, phase in zip(times, phases, strict=True)]
-    said += ["Further arms repeat those."] * (bandit.arms > table.shape[2])
-    key = dict.fromkeys(text for name, text, _ in _TERMS.values() if f" {name}" in "".join(phases))
-    key |= {"± is its own fair coin": None} if "±" in "".join(phases) else {}
+    if bandit.arms > table.shape[2]:
+        said.append("Further arms repeat those.")
+    rows = table.reshape(-1, columns.COLUMNS)
+    shown = {column for row in rows for column in _large_terms(row)}
+    key = list(dict.fromkeys(text for column, (_, text, _) in _TERMS.items() if column in shown))
+    if any(row[columns.COIN] and _large_terms(row) for row in rows):
+        key.append("± is its own fair coin")
     said += [f"Here {'; '.join(key)}.", "Small terms are left out, and means are cut to length 1."]
     return " ".join(said)
 
@@ -56,13 +60,18 @@ def _phase(cycle: Array) -> str:
         means = list(map(_mean, rows))
         while len(means) > 1 and means[: len(means) // 2] == means[len(means) // 2 :]:
             means = means[: len(means) // 2]
-        arms.append(f"arm {arm} gets {'in turn ' * (len(means) > 1)}{', then '.join(means)}")
+        verb = "gets in turn" if len(means) > 1 else "gets"
+        arms.append(f"arm {arm} {verb} {', then '.join(means)}")
     return "; ".join(arms)
 
 
+def _large_terms(row: Array) -> list[int]:
+    least = _SMALLEST_TERM * np.abs(row[list(_TERMS)]).max()
+    return [column for column in _TERMS if abs(row[column]) > least]
+
+
 def _mean(row: Array) -> str:
-    least = _WORTH_SAYING * np.abs(row[list(_TERMS)]).max()
-    terms = [f"{row[c]:+.2g} {name}" for c, (name, *_) in _TERMS.items() if abs(row[c]) > least]
+    terms = [f"{row[column]:+.2g} {_TERMS[column][0]}" for column in _large_terms(row)]
     text = " ".join(terms).removeprefix("+").replace(" +", " + ").replace(" -", " - ")
     return f"±({text})" if text and row[columns.COIN] else text or "0"
 
@@ -76,8 +85,10 @@ def in_words(bandit: Bandit, searched: list[str]) -> dict[str, str]:
         first, *others = np.atleast_2d(np.asarray(bandit.theta))
         places = np.argsort(-np.abs(first), kind="stable")[: np.count_nonzero(first)]
         entries = [f"{first[place]:.2g} at {place + 1}" for place in places[:_MOST_ENTRIES]]
-        rest = "smaller entries" if len(places) > _MOST_ENTRIES else "0"
-        rest = f", and {rest} elsewhere" * (len(entries) < len(first))
+        if len(places) > _MOST_ENTRIES:
+            entries.append("and smaller entries elsewhere")
+        elif len(places) < len(first):
+            entries.append("and 0 elsewhere")
         whose = "The first arm's" if others else "It"
-        found["Searched θ*"] = f"{whose} has {', '.join(entries)}{rest}."
+        found["Searched θ*"] = f"{whose} has {', '.join(entries)}."
     return found

@@ -68,8 +68,8 @@ def _properties(norm: Norm, x: Array, y: Array) -> Iterator[tuple[str, bool]]:
     # Seen from the nearest point, no point of the ball lies toward x.
     away = x - nearest
     trials = (x, y, away, np.sign(away), away * (np.abs(away) == np.abs(away).max()))
-    rivals = [u * (radius / length) for u in trials if (length := norm.value(u)) > 0]
-    holds = all(away @ (rival - nearest) <= _SLACK * (x @ x) for rival in rivals)
+    candidates = [u * (radius / length) for u in trials if (length := norm.value(u)) > 0]
+    holds = all(away @ (candidate - nearest) <= _SLACK * (x @ x) for candidate in candidates)
     yield "optimality (the projection is the ball's nearest point)", holds
 
     # The projection attains the dual norm of what it takes away.

@@ -13,7 +13,7 @@ from greedybounds.core.arrays import Array
 from greedybounds.core.estimators import puffer_data
 from greedybounds.core.norms import L1, GroupL2, KSupport, Norm, Nuclear, Unconstrained, checked
 
-_RECOVERED = 1e-3
+_RECOVERY_TOLERANCE = 1e-3  # a solution this close to a unit theta counts as theta
 _PRECISE = {"tol_gap_abs": 1e-11, "tol_gap_rel": 1e-11, "tol_feas": 1e-11}
 
 
@@ -135,7 +135,7 @@ def re_is_positive(rows: Array, norm: Norm, theta: Array) -> bool:
         return _only_meeting_point(basis, norm, theta)
     # An interior-point solver ends in the middle of the solutions, so it shows when there are many.
     solve(cp.Problem(cp.Minimize(form[0]), [*form[1], basis @ x == basis @ theta]))
-    return bool(np.linalg.norm(x.value - theta) < _RECOVERED)
+    return bool(np.linalg.norm(x.value - theta) < _RECOVERY_TOLERANCE)
 
 
 def _l1_recovers(basis: Array, theta: Array) -> bool:
@@ -157,12 +157,12 @@ def _only_meeting_point(basis: Array, norm: Norm, theta: Array) -> bool:
 
     Douglas-Rachford splitting settles on a common point, or drifts by the gap between the sets.
     """
-    radius, point = norm.value(theta) * (1 - _RECOVERED), np.zeros(theta.size)
+    radius, point = norm.value(theta) * (1 - _RECOVERY_TOLERANCE), np.zeros(theta.size)
     for _ in range(2000):
         inside = norm.project(point, radius=radius)
         mirrored = 2 * inside - point
         step = mirrored + (basis @ (theta - mirrored)) @ basis - inside
-        if np.linalg.norm(step) < 1e-3 * _RECOVERED:
+        if np.linalg.norm(step) < 1e-3 * _RECOVERY_TOLERANCE:
             return False
         point = point + step
     return True

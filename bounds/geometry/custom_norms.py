@@ -10,7 +10,7 @@ import numpy as np
 from greedybounds.core.arrays import Array
 from greedybounds.core.norms import Norm, checked
 
-_FAR = 1e7
+_FAR = 1e7  # the norm of the point whose projection gives the dual norm
 
 
 def norm_from_projection(

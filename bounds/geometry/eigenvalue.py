@@ -9,7 +9,8 @@ from greedybounds.bounds.geometry.width import cone_projection
 from greedybounds.core.arrays import Array, unit
 from greedybounds.core.norms import Norm
 
-_STARTS, _STEPS = 3, 80
+_STARTS = 3  # random directions to descend from
+_STEPS = 80  # of ADMM, from each start
 
 
 def smallest_eigenvalue(rows: Array) -> float:
@@ -26,17 +27,17 @@ def re_bracket(
     # The problem is not convex, so descend from several starts and keep the best direction.
     curvature = rows.T @ rows / len(rows)
     values, vectors = np.linalg.eigh(curvature)
-    # An adversary adds one huge eigenvalue, which would stall gradient steps. Implicit steps
-    # (ADMM) are blind to it, so the second largest sets their length.
+    # An adversary adds one huge eigenvalue, which would stall gradient steps. It does not slow
+    # implicit steps (ADMM), so the second largest sets their length.
     stiffness = max(values[-2:][0], 1e-12 * values[-1], 1e-300)
     step = (vectors * (stiffness / (values + stiffness))) @ vectors.T
     project, upper = cone_projection(norm, theta), np.inf
     for _ in range(_STARTS):
-        direction, debt = unit(rng.standard_normal(theta.size)), np.zeros(theta.size)
+        direction, scaled_dual = unit(rng.standard_normal(theta.size)), np.zeros(theta.size)
         for count in range(1, _STEPS + 1):
-            free = step @ (direction - debt)
-            direction = unit(project(free + debt))
-            debt += free - direction
+            free = step @ (direction - scaled_dual)
+            direction = unit(project(free + scaled_dual))
+            scaled_dual += free - direction
             if count % 20 == 0 and direction.any():
                 for found in (direction, _deflated(direction, vectors[:, -1], project)):
                     upper = min(upper, float(np.square(rows @ found).mean()))

@@ -54,7 +54,7 @@ _ON_ARRAYS: dict[str, Any] = {name: getattr(np, name) for name in FUNCTIONS} | {
 
 @contextmanager
 def reading(text: str, kind: str) -> Iterator[None]:
-    """Refuse what is no short text, and quote it in any error."""
+    """Refuse anything but a short text, and quote it in any error."""
     if not isinstance(text, str) or len(text) > MOST_CHARACTERS:
         raise ValueError(f"a {kind} must be text of at most {MOST_CHARACTERS} characters")
     try:
@@ -85,8 +85,8 @@ class Formula:
         _check_arithmetic(node)
 
     def require_known(self, known: Collection[str]) -> None:
-        for name in sorted(self.names - set(known)):
-            raise unknown_name("variable", name, known)
+        if unknown := self.names - set(known):
+            raise unknown_name("variable", min(unknown), known)
 
     def __call__(self, values: Mapping[str, Any]) -> Any:
         """Return the value, or raise ValueError where there is none."""
@@ -206,7 +206,8 @@ def _rate(node: ast.expr, name: str, direction: int) -> Rate:
             case ast.BinOp(left, ast.Add() | ast.Sub(), right):
                 found += power * np.array(max(_rate(n, name, direction) for n in (left, right)))
             case ast.Call(ast.Name("log" | "log2"), [inner]):
-                found[1] += power * bool(_rate(inner, name, direction).power)
+                if _rate(inner, name, direction).power:
+                    found[1] += power
             case ast.Call(ast.Name("abs" | "ceil" | "floor" as function), [inner]):
                 rate = _rate(inner, name, direction)
                 found += power * np.array(rate if function == "abs" else max(rate, Rate(0, 0)))

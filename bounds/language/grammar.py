@@ -15,8 +15,8 @@ from greedybounds.bounds.language.notation import UPRIGHT, simplified, spelled
 _GRAMMAR = r"""
 ?list: either | either "," -> tuple | either ("," either)+ ","? -> tuple
 ?either: both ("or" both)*
-?both: denial ("and" denial)*
-?denial: chain | "not" denial -> deny
+?both: negation ("and" negation)*
+?negation: chain | "not" negation -> negate
 ?chain: extreme (RELATION extreme)*
 ?extreme: sum (EXTREME sum)*
 ?sum: term (SIGN term)*
@@ -225,13 +225,13 @@ def _node(tree: Any) -> ast.expr:
             return ast.Tuple(list(map(_node, parts)))
         case Tree("either" | "both" as kind, parts):
             return ast.BoolOp(ast.Or() if kind == "either" else ast.And(), list(map(_node, parts)))
-        case Tree("deny", [inner]):
+        case Tree("negate", [inner]):
             return ast.UnaryOp(ast.Not(), _node(inner))
         case Tree("sign", [sign, inner]):
             return ast.UnaryOp(ast.USub() if sign == "-" else ast.UAdd(), _node(inner))
         case Tree("chain", [first, *rest]):
-            for sign in (sign for sign in rest[::2] if sign not in _NODES):
-                raise ValueError(f"{sign} can stand only between the sides of a statement")
+            if misplaced := [sign for sign in rest[::2] if sign not in _NODES]:
+                raise ValueError(f"{misplaced[0]} can stand only between the sides of a statement")
             if any(_kind(middle) == "extreme" for middle in rest[1:-1]):
                 raise _ambiguous("a min or a max", 'two conditions, joined by "and" or "or"')
             signs = [_NODES[str(sign)]() for sign in rest[::2]]

@@ -26,7 +26,7 @@ class Box:
     """
 
     is_whole = False  # whole numbers have no rounding error
-    # A space may have a move of its own, ``move(units, dice)``, in place of patterns and moves.
+    # A space may have a move of its own, ``move(units, sampler)``, in place of the usual ones.
     move: Any = None
 
     def __init__(self, shape: Size | Sequence[Size], low: Number, high: Number) -> None:
@@ -92,7 +92,7 @@ class Box:
 
     @cached_property
     def _steps(self) -> float:
-        """The steps to each whole number, of the grid on which entries lie."""
+        """Entries lie on a grid, which has this many steps in a length of 1."""
         scales = [x for x in (self.high - self.low, self.low, -self.high) if x > 0]
         return float(10.0 ** min(_DIGITS - math.floor(math.log10(min(scales, default=1))), 150))
 
@@ -126,7 +126,7 @@ class Integers(Box):
 
     @cached_property
     def ends(self) -> tuple[Any, Any]:
-        return math.ceil(self.low) - 0.49, math.floor(self.high) + 0.49  # each has a like share
+        return math.ceil(self.low) - 0.49, math.floor(self.high) + 0.49  # equal shares for all
 
     def numbers(self, units: Array) -> Array:
         low, high = self.ends

@@ -45,7 +45,8 @@ _SUBSCRIPT = r"_(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\?[^\W_]+)"
 
 
 def _upright(match: re.Match[str]) -> str:
-    return f" {UPRIGHT}{match[1]}" + " " * (not match.string.startswith("_", match.end()))
+    has_subscript = match.string.startswith("_", match.end())
+    return f" {UPRIGHT}{match[1]}" if has_subscript else f" {UPRIGHT}{match[1]} "
 
 
 _BEFORE = [
@@ -81,7 +82,8 @@ def simplified(text: str) -> str:
 
     def meaning(match: re.Match[str]) -> str:
         if (word := match[0][1:]) in _WORDS:
-            return f" {word}" + " " * (not match.string.startswith(("_", "'"), match.end()))
+            has_suffix = match.string.startswith(("_", "'"), match.end())
+            return f" {word}" if has_suffix else f" {word} "
         if match[0].startswith("\\") and match[0] not in _MEANINGS:
             raise ValueError(f"{match[0]} cannot stand in a formula")
         return _MEANINGS.get(match[0], match[0])
@@ -106,9 +108,10 @@ def tex(node: ast.expr) -> str:
         case ast.Name(name):
             return _name(name)
         case ast.Constant(int() | float() as value):
-            digits, _, power = repr(value).partition("e-" if value < 1 else "e+")
-            scale = rf" \cdot 10^{{{'-' * (value < 1)}{int(power)}}}" if power else ""
-            return _name(digits) if digits.isalpha() else digits + scale
+            if repr(value).isalpha():  # pi or e
+                return _name(repr(value))
+            digits, _, power = repr(value).partition("e")
+            return rf"{digits} \cdot 10^{{{int(power)}}}" if power else digits
         case ast.UnaryOp(op, operand):
             return ("-" if isinstance(op, ast.USub) else "+") + _factor(operand)
         case ast.BinOp(left, ast.Add(), right):
@@ -157,5 +160,6 @@ def _name(name: str) -> str:
     is_letter = len(letter) == 1 or letter in _LETTERS
     if not is_letter or "_" in subscript or name.endswith("_"):
         return r"\mathrm{" + name.replace("_", r"\_") + "}"
-    letter = "\\" * (letter in _LETTERS) + letter
+    if letter in _LETTERS:
+        letter = "\\" + letter
     return f"{letter}_{{{_name(subscript)}}}" if subscript else letter

@@ -36,7 +36,7 @@ def confidence_radius(state: Optimism) -> float:
 
 
 @kernel
-def _choose_hopefully(state: Optimism, contexts: Array, rng: Rng) -> int:
+def _choose_optimistically(state: Optimism, contexts: Array, rng: Rng) -> int:
     fits, radius = state.fits, confidence_radius(state)
     for arm in range(len(contexts)):
         model, row = fit.model_of(fits, arm), contexts[arm]
@@ -61,7 +61,7 @@ def _update_ellipsoid(state: Optimism, arm: int, row: Array, reward: float) -> N
 
 
 class Oful(CompiledPolicy):
-    """Play the best arm for the most hopeful theta in an ellipsoid around ridge regression.
+    """Play the best arm for the most optimistic theta in an ellipsoid around ridge regression.
 
     With d unknowns, its radius is noise sqrt(d log(1 + t L^2 / (ridge d)) - 2 log delta)
     + sqrt(ridge) S, where L and S are the longest row and estimate so far, 1 at least.
@@ -77,7 +77,7 @@ class Oful(CompiledPolicy):
         fits = fit.new_fits(problem, ridge)
         state = Optimism(fits, noise, np.ones(2), ridge, _require_delta(delta))
         estimate = fit.estimate_in(fits, problem)
-        super().__init__(_choose_hopefully, _update_ellipsoid, state, rng, estimate=estimate)
+        super().__init__(_choose_optimistically, _update_ellipsoid, state, rng, estimate=estimate)
 
 
 class Sampling(NamedTuple):

@@ -9,7 +9,8 @@ from greedybounds.core.compiled import CompiledPolicy, kernel
 from greedybounds.core.policy import Problem
 from greedybounds.core.rivals import regression as fit
 
-_SWEEPS, _TOLERANCE = 200, 1e-7
+_SWEEPS = 200  # the most passes of coordinate descent in one round
+_TOLERANCE = 1e-7  # descent stops when no step is above this share of the largest entry
 
 
 class Lasso(NamedTuple):

@@ -43,7 +43,7 @@ class Leader:
 
 
 @kernel
-def _hope(fits: fit.Fits, radii: Array, contexts: Array, scores: Array) -> None:
+def _upper_confidence_bounds(fits: fit.Fits, radii: Array, contexts: Array, scores: Array) -> None:
     for t in range(len(contexts)):
         for arm in range(contexts.shape[1]):
             model, row = fit.model_of(fits, arm), contexts[t, arm]
@@ -59,7 +59,7 @@ def _fit_to(fits: fit.Fits, model: int, rows: Array, predictions: Array) -> None
 
 
 class SparseUcb:
-    """Be hopeful over the thetas whose predictions stay close to the learner's."""
+    """Be optimistic over the thetas whose predictions stay close to the learner's."""
 
     def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
         self.rng, self.noise = rng, fit.new_noise(problem)
@@ -84,7 +84,7 @@ class SparseUcb:
 
     def choose(self, contexts: Contexts) -> Arms:
         scores = np.empty(contexts.shape[:2])
-        _hope(self.fits, self.radii, np.array(contexts), scores)
+        _upper_confidence_bounds(self.fits, self.radii, np.array(contexts), scores)
         return best_arms(scores, self.rng)
 
     def update(self, arms: Arms, rows: Array, rewards: Array) -> None:

@@ -49,4 +49,5 @@ def list_claims(
     if studies := [item for item in items if isinstance(item, Study)]:
         print("\nStudies, which have no verdict:")
         for study in studies:
-            print(f"{study.id:<26} {study.title}{' (full profile)' * study.slow}")
+            slow = " (full profile)" if study.slow else ""
+            print(f"{study.id:<26} {study.title}{slow}")

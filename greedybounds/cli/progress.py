@@ -12,7 +12,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from greedybounds.api import Options
 from greedybounds.cli.options import tell
 
-_SECONDS_A_LINE = 10
+_SECONDS_BETWEEN_LINES = 10
 
 
 @contextmanager
@@ -22,7 +22,7 @@ def reporting(**options: Any) -> Iterator[Options]:
 
     def log(share: float, text: str) -> None:
         nonlocal last
-        if time.monotonic() - last > _SECONDS_A_LINE:
+        if time.monotonic() - last > _SECONDS_BETWEEN_LINES:
             last = time.monotonic()
             tell(text)
 

@@ -60,7 +60,7 @@ def require_room(bandit: Bandit, *, runs: int, jobs: int) -> None:
 
 
 def _seconds_each(do: Callable[[int], object], most: int) -> float:
-    """Do ever more steps for a moment, up to ``most`` in all, and return the best pace."""
+    """Time batches that double, up to ``most`` steps in all. Return the least time per step."""
     paces: list[float] = []
     steps, spent = 1, 0.0
     while most and (spent < _PROBE_SECONDS or len(paces) < _FEWEST_PROBES):

@@ -60,6 +60,7 @@ def run_curves(
         chosen.items(), sweep.runs(cells, runs).values(), strict=True
     ):
         errors = np.array([run[Quantity.ERROR] for run in done])
+        notes = remarks(done, repr(setting))
         curves = Curves(
             policy=name,
             setting=repr(setting),
@@ -68,7 +69,7 @@ def run_curves(
             regret=np.array([run[Quantity.REGRET] for run in done]),
             regret_last_half=np.array([run[Quantity.LATE_REGRET] for run in done]),
             error=np.where(errors == NO_ESTIMATE, np.nan, errors),
-            notes=[note] * bool(note) + remarks(done, repr(setting)),
+            notes=[note, *notes] if note else notes,
         )
         found.append(curves)
     return found

@@ -62,7 +62,7 @@ def _options(bandit: Bandit, source: str) -> str:
     options |= dict.fromkeys(bandit.searched, source)
     options |= {"dim": structure.dim, "sparsity": structure.sparsity, "sigma": bandit.perturbation}
     options |= {"norm": norm_name(structure.norm), "warm_start": warm_start_of(bandit)}
-    words = ["--shared-context"] * options.pop("shared_context")
+    words = ["--shared-context"] if options.pop("shared_context") else []
     for name, value in options.items():
         if isinstance(value, str | int | float):
             words += [f"--{name.replace('_', '-')}", str(value)]

@@ -54,7 +54,8 @@ class Html:
         return inside and _tag("section", _tag("h2", title), inside, style=style)
 
     def fold(self, title: str, body: Block, style: str = "", *, is_open: bool = False) -> Rendered:
-        opening = f'<details class="{style}"{" open" * is_open}>{_tag("summary", title)}'
+        state = " open" if is_open else ""
+        opening = f'<details class="{style}"{state}>{_tag("summary", title)}'
         inside = self.render(body)
         return inside and Rendered(f"{opening}{inside}</details>")
 

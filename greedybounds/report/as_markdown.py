@@ -69,7 +69,7 @@ class Markdown:
         return text and [caption, Rendered(f"    {one_line(text)}")]
 
     def paragraph(self, *parts: str, style: str = "") -> Rendered:
-        return Rendered("- " * (style == "item") + _line(*parts))
+        return Rendered(f"- {_line(*parts)}") if style == "item" else _line(*parts)
 
     def bold(self, text: str) -> Rendered:
         return Rendered(f"**{escaped(text)}**")
@@ -78,7 +78,7 @@ class Markdown:
         return text and f"({text})"
 
     def line(self, *parts: str) -> Rendered:
-        return Rendered("<br>" * any(parts) + _line(*parts))
+        return Rendered(f"<br>{_line(*parts)}") if any(parts) else Rendered()
 
     def badge(self, text: str, outcome: str) -> str:
         return text and Rendered(f"*{escaped(text)}*")

@@ -30,7 +30,8 @@ def fit_figure(fit: Fit) -> Figure:
             curves[", ".join(rest)].append(point)
         is_scattered = 2 * len(curves) > len(fit.points)
         shown = {"": fit.points} if is_scattered else curves
-        colours = colormaps["viridis"](np.linspace(0.25 * (len(shown) < 2), 0.85, len(shown)))
+        darkest = 0.25 if len(shown) < 2 else 0.0
+        colours = colormaps["viridis"](np.linspace(darkest, 0.85, len(shown)))
         for (label, points), colour in zip(shown.items(), colours, strict=True):
             x, fitted = [p.setting[name] for p in points], [p.fitted for p in points]
             means = levels((p.estimate, p.interval) for p in points)

@@ -12,9 +12,9 @@ from greedybounds.report import wording
 from greedybounds.report.canvas import BLUE, RED, curves, log_axis
 from greedybounds.results.theorems import Find, TheoremResult
 
-_CLOSE_UP = 40  # a pattern is a blur in an array over twice so long, so its start is drawn too
+_CLOSE_UP = 40  # the first rows, which are drawn again if an array has over twice as many
 _MOST_SHARP = 128  # more cells than this are blurred, or a screen's pixels would add false stripes
-_MOST_WRITTEN = 8  # rows and columns of a heat map that has its numbers in it
+_MOST_LABELLED = 8  # rows and columns of a heat map that has its numbers in it
 _STANDARD_ERRORS = 2  # of a band, for about 95%
 
 
@@ -23,12 +23,14 @@ def rows(result: TheoremResult) -> list[Callable[[Axes], None]]:
     if result.find:
         return [partial(_draw_regret, result.find)] if result.find.regret else []
     point = result.at_counterexample or result.worst
-    arrays = {name: np.array(each) for name, each in (point.instance if point else {}).items()}
+    arrays = {name: np.array(each) for name, each in point.instance.items()} if point else {}
     kind = "counterexample" if result.at_counterexample else "closest instance"
     found: list[Callable[[Axes], None]] = []
     if numbers := {name: array.item() for name, array in arrays.items() if array.size == 1}:
         found.append(partial(_draw_numbers, kind, numbers))
-    for name, array in ((name, array) for name, array in arrays.items() if array.size > 1):
+    for name, array in arrays.items():
+        if array.size <= 1:
+            continue
         name, shape = wording.shortened(name, 20), " x ".join(map(str, array.shape))
         found.append(partial(_draw_array, f"{kind}: {name} ({shape})", array))
         if len(array) > 2 * _CLOSE_UP and len(array) ** 2 > 2 * array.size:
@@ -79,7 +81,7 @@ def _draw_array(title: str, array: Any, axes: Axes) -> None:
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     axes.set(xlabel=across, ylabel=down)
     axes.grid(False)
-    if max(cells.shape) <= _MOST_WRITTEN:
+    if max(cells.shape) <= _MOST_LABELLED:
         for (y, x), value in np.ndenumerate(cells):
             colour = "white" if abs(value) > 0.6 * largest else "black"
             axes.text(x, y, f"{value:z.3g}", ha="center", va="center", size=7.5, color=colour)

@@ -8,7 +8,7 @@ from greedybounds.results.theorems import Find, TheoremResult
 
 _MOST_CHARACTERS = 480  # of one array; a 6 x 6 matrix fits
 _LONGEST_PERIOD = 16
-_LEAST_SAVED = 4  # rows that a pattern must spare the reader
+_LEAST_SAVED = 4  # a repeat is stated only if that leaves out this many rows
 _DIGITS = 6
 
 
@@ -17,11 +17,13 @@ def instance_facts(result: TheoremResult) -> dict[str, str]:
     if result.find:
         return _find_facts(result.find)
     point = result.at_counterexample or result.worst
+    if point is None:
+        return {}
     field = "at_counterexample" if result.at_counterexample else "worst"
     heading = "Instance" if result.at_counterexample else "Closest instance"
     return {
         f"{heading}, {name}": in_words(np.array(rows), f"{field}.instance")
-        for name, rows in (point.instance if point else {}).items()
+        for name, rows in point.instance.items()
     }
 
 
@@ -38,7 +40,9 @@ def in_words(array: Any, field: str) -> str:
     if array.ndim == 0 or array.size == 0:
         return str(array.tolist())
     size = f"{len(array)} entries" if array.ndim == 1 else " x ".join(map(str, array.shape))
-    text = f"{size}{', by rows' * (array.ndim == 2)}: " * (array.size > 1) + _pattern(array)
+    if array.ndim == 2:
+        size += ", by rows"
+    text = f"{size}: {_pattern(array)}" if array.size > 1 else _pattern(array)
     whole = f"it is whole in {field} of the result, and of report.json"
     if len(text) > _MOST_CHARACTERS:
         start = text[: _MOST_CHARACTERS // 3].rpartition(", ")[0]
@@ -55,21 +59,22 @@ def _row(row: Any) -> str:
 
 
 def _pattern(rows: Any) -> str:
-    """Go through the rows, taking at each place the repeat that spares the most."""
+    """Go through the rows, taking at each place the repeat that saves the most rows."""
     text, start, after_a_repeat = "", 0, False
     while start < len(rows) and len(text) <= _MOST_CHARACTERS:
         rest = rows[start:].reshape(len(rows) - start, -1)
-        spared = {1: 0}
+        saved = {1: 0}
         for period in range(1, min(_LONGEST_PERIOD, len(rest) // 2) + 1):
             same = int(np.append((rest[period:] == rest[:-period]).all(axis=1), False).argmin())
-            spared[period] = same if period + same == len(rest) else same - same % period
-        period = max(spared, key=spared.__getitem__)
-        repeats = spared[period] >= _LEAST_SAVED
-        period, length = (period, period + spared[period]) if repeats else (1, 1)
-        text += "" if not start else "; then " if repeats or after_a_repeat else ", "
+            saved[period] = same if period + same == len(rest) else same - same % period
+        period = max(saved, key=saved.__getitem__)
+        repeats = saved[period] >= _LEAST_SAVED
+        period, length = (period, period + saved[period]) if repeats else (1, 1)
+        if start:
+            text += "; then " if repeats or after_a_repeat else ", "
         text += ", ".join(map(_row, rows[start : start + period]))
         if repeats and period > 1 and length == len(rest):
-            text += ", repeated" + " to the end" * bool(start)
+            text += ", repeated to the end" if start else ", repeated"
         elif repeats:
             text += f", repeated {length // period} times"
         start, after_a_repeat = start + length, repeats

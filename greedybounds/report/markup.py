@@ -49,8 +49,9 @@ def _tabulars(table: pd.DataFrame) -> Iterator[str]:
     cells = as_text(table, _latex_text)
     is_numeric = numeric_columns(table)
     alignment = "".join("r" if numeric else "l" for numeric in is_numeric)
-    for place in (place for place, numeric in enumerate(is_numeric) if numeric):
-        cells.iloc[:, place] = _aligned(list(cells.iloc[:, place]))
+    for place, numeric in enumerate(is_numeric):
+        if numeric:
+            cells.iloc[:, place] = _aligned(list(cells.iloc[:, place]))
     for start in range(0, len(cells), _ROWS_PER_PAGE):
         page = cells.iloc[start : start + _ROWS_PER_PAGE].style.hide()
         tabular = page.to_latex(column_format=alignment, hrules=True).strip()
@@ -62,7 +63,7 @@ def _aligned(numbers: Sequence[str]) -> list[str]:
     tails = [number.lstrip("-0123456789") for number in numbers]
     pads = [max(tails, key=len)[len(tail) :] for tail in tails]
     return [
-        re.sub("^-", "$-$", number) + rf"\phantom{{{pad}}}" * bool(number and pad)
+        re.sub("^-", "$-$", number) + (rf"\phantom{{{pad}}}" if number and pad else "")
         for number, pad in zip(numbers, pads, strict=True)
     ]
 

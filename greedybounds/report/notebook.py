@@ -65,7 +65,7 @@ def _outline(shown: Displayed) -> Block:
 def _report(report: Report) -> Block:
     answer, theorems = summary.overall(report), report.theorems
     headline = _OUT.bold(f"{answer.question} {answer.words}.")
-    extent = summary.extent(theorems, answer.words)
+    extent = summary.extent(theorems, answer)
     return [
         _OUT.paragraph(headline, extent, summary.score(report), summary.CAVEAT),
         tables.theorem_verdicts(theorems),

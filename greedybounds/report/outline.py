@@ -26,7 +26,7 @@ def report_page(out: Renderer, report: Report) -> str:
     has_profiles = any(result.profiles for result in report.theorems)
     has_index = len(groups) > 1 or bool(groups and report.claims)
     body = [
-        _opening(out, report, anchors, summary.extent(report.theorems, answer.words)),
+        _opening(out, report, anchors, summary.extent(report.theorems, answer)),
         _index(out, summary.rows(report), anchors) if has_index else None,
         _glance(out, report, anchors),
         out.section("Theorems" if has_index else "", list(cards.values())),
@@ -56,7 +56,7 @@ def comparison_page(out: Renderer, old: Report, new: Report, compared: Sequence[
 
 
 def _links(out: Renderer, results: Sequence[Checked], anchors: Anchors) -> list[str]:
-    ends = [f" ({result.verdict})" + "," * (result is not results[-1]) for result in results]
+    ends = [f" ({r.verdict})" if r is results[-1] else f" ({r.verdict})," for r in results]
     return [out.link(r.id, anchors[r.id], end) for r, end in zip(results, ends, strict=True)]
 
 

@@ -17,7 +17,8 @@ from greedybounds.results.records import Result
 from greedybounds.results.theorems import Profile
 
 _MARKERS = {"tight": "o", "holds": "s", "violated": "X", "error": "X", "inconclusive": "D"}
-_COLUMN_INCHES, _ROW_INCHES = 3.45, 0.185
+_COLUMN_INCHES = 3.45
+_ROW_INCHES = 0.185
 _AXIS_LIMIT = 0.45  # A slope further than this from the claim is drawn as an arrow at the edge.
 
 

@@ -38,22 +38,24 @@ def _measured(result: Result) -> _Measured:
 def claim_figure(result: Result) -> Figure:
     """Plot what was fitted, the fit and the claim, above measured / claimed."""
     x, levels, reference = _measured(result)
-    name = "predicted"
+    name, ratio_label = "predicted", "ratio to\nprediction"
+    limits = {"ceiling": result.ceiling, "floor": result.floor}
     if result.exponent is not None and not (reference > 0).all():
-        name = f"claimed slope {result.exponent:zg}"
+        name, ratio_label = f"claimed slope {result.exponent:zg}", "ratio to\ndashed line"
+        limits = {}
         line = result.exponent * np.log(x)
         reference = _finite_exp(line + np.mean(np.log(levels[0]) - line))
 
-    title = wording.shortened(result.id, 32) + f": {result.verdict}" * bool(result.band)
+    title = wording.shortened(result.id, 32)
+    if result.band:
+        title += f": {result.verdict}"
     if result.verdict == "violated" and result.passed:
         title += ", as expected"
     figure, (main, *below) = panels(title, [3.8] if result.exponent is None else [2.75, 1.05])
     _draw_measured(main, result, "measured", "fit, slope", color=BLUE)
-    for axes in below:
+    if below:
         main.plot(x, reference, color=ORANGE, linestyle="--", label=name)
-        limits = {"ceiling": result.ceiling, "floor": result.floor} if name == "predicted" else {}
-        label = "ratio to\nprediction" if name == "predicted" else "ratio to\ndashed line"
-        _draw_ratio(axes, x, levels / reference, label, limits)
+        _draw_ratio(below[0], x, levels / reference, ratio_label, limits)
     _scale_and_label(figure, result, x, [*_heights_to_show(levels), *reference])
     return figure
 
@@ -67,11 +69,11 @@ def comparison_figure(old: Result, new: Result, change: str) -> Figure:
     hollow = {"marker": "s", "markerfacecolor": "none", "markersize": 7}
     _draw_measured(main, old, "old", "slope", color=ORANGE, **hollow)
     _draw_measured(main, new, "new", "slope", color=BLUE)
-    for axes in below:
+    if below:
         first, second = before.levels[:, in_old], after.levels[:, in_new]
         half = np.hypot(np.log(first[2] / first[0]), np.log(second[2] / second[0]))
         ratios = second[0] / first[0] * np.exp([0 * shared, -half, half])
-        _draw_ratio(axes, shared, ratios, "new / old", {})
+        _draw_ratio(below[0], shared, ratios, "new / old", {})
     heights = [*_heights_to_show(before.levels), *_heights_to_show(after.levels)]
     _scale_and_label(figure, new, np.concatenate([before.x, after.x]), heights)
     return figure
@@ -124,9 +126,10 @@ def _scale_and_label(figure: Figure, result: Result, x: Array, heights: list[flo
     log_axis(stack[0], "x", x)
     log_axis(stack[0], "y", heights)
     label = wording.one_line(f"{wording.statistic(result)} {result.quantity}")
-    divided = [wording.shortened(f"divided by {result.divided_by}", 30)] * bool(result.divided_by)
-    lines = textwrap.wrap(label, 32, max_lines=2 - len(divided), placeholder="…")
-    stack[0].set_ylabel("\n".join(lines + divided), size=8.5)
+    lines = textwrap.wrap(label, 32, max_lines=1 if result.divided_by else 2, placeholder="…")
+    if result.divided_by:
+        lines.append(wording.shortened(f"divided by {result.divided_by}", 30))
+    stack[0].set_ylabel("\n".join(lines), size=8.5)
     stack[-1].set_xlabel(wording.shortened(result.axis, 48))
     legend(stack[0])
     # A report has many of these, and measuring their labels would slow it by a quarter.

@@ -53,6 +53,7 @@ class Answer(NamedTuple):
     question: str
     words: str
     tone: Tone
+    says_survived: bool = False  # whether the words say that no counterexample was found
 
 
 def _judged(report: Report) -> list[Checked]:
@@ -78,7 +79,7 @@ def _answer(question: str, results: Sequence[Checked]) -> Answer:
     if "violated" in verdicts:
         return Answer(question, "No" if len(verdicts) == 1 else "In part", "open")
     if _any_theorem(results):  # A search that finds nothing does not make a theorem true.
-        return Answer(question, f"As far as tested: {SURVIVED}", "good")
+        return Answer(question, f"As far as tested: {SURVIVED}", "good", says_survived=True)
     return Answer(question, "Yes, and tight" if verdicts == {"tight"} else "Yes", "good")
 
 
@@ -91,7 +92,7 @@ class Group(NamedTuple):
 
     @property
     def results(self) -> list[Result | TheoremResult]:
-        return [*filter(None, [self.theorem]), *self.slices]
+        return [self.theorem, *self.slices] if self.theorem else [*self.slices]
 
     @property
     def formula(self) -> str:
@@ -114,7 +115,7 @@ class Row(NamedTuple):
 
     @property
     def doubts(self) -> list[Checked]:
-        """What speaks against the theorem. A misprint that fails is another formula's affair."""
+        """The results that speak against the theorem. Violations of other formulas are ignored."""
         return [
             result
             for group in filter(None, self)
@@ -128,9 +129,13 @@ class Row(NamedTuple):
         ]
 
     @property
+    def is_violated(self) -> bool:
+        return "violated" in (self.main.outcome, self.searched and self.searched.outcome)
+
+    @property
     def answer(self) -> tuple[str, Tone]:
-        main, searched = self.main.outcome, self.searched and self.searched.outcome
-        if "violated" in (main, searched):
+        main = self.main.outcome
+        if self.is_violated:
             return "violated", "bad"
         if any(result.verdict == "violated" for result in self.doubts):
             return "violated in part", "bad"
@@ -178,17 +183,20 @@ def _papers_answer(report: Report, checked: Sequence[Checked]) -> Answer:
     counted = f"the {wording.counted(len(checked), 'statement')} checked"
     if answer.tone == "good" and not _any_theorem(checked):
         return answer._replace(words=f"Yes, in {counted}")
-    is_open = answer.words == "Not settled"
+    is_open = answer.tone == "open" and not all(result.passed for result in checked)
     if not violated or (is_open and not report.theorems):
         return answer
     opening = "In part" if any(r.verdict in ("tight", "holds") for r in checked) else "No"
     tally = f"{violated} of {counted} {'is' if violated == 1 else 'are'} violated"
     if report.theorems:
-        counts = Counter(row.answer[0] for row in rows(report))
-        opening = "No" if counts.keys() == {"violated"} else opening
+        shown = rows(report)
+        counts = Counter(row.answer[0] for row in shown)
+        if all(row.is_violated for row in shown):
+            opening = "No"
         tally = f"of {wording.counted(counts.total(), 'claim')} checked, "
         tally += ", ".join(f"{count} {words}" for words, count in sorted(counts.items()))
-        tally += "; a statement beside them is violated" * (counts.keys() <= {"survived"})
+        if all(row.answer[1] == "good" for row in shown):
+            tally += "; a statement beside them is violated"
     return answer._replace(words=f"{answer.words if is_open else opening}: {tally}")
 
 
@@ -208,17 +216,18 @@ def overall(report: Report) -> Answer:
     return _answer("Do the claims hold?", checked)
 
 
-def extent(theorems: Sequence[TheoremResult], headline: str = "") -> str:
+def extent(theorems: Sequence[TheoremResult], headline: Answer | None = None) -> str:
     """Say how far the passes go, unless the headline has, and what was not varied for them."""
     passes = list(filter(wording.survives, theorems))
     sentences = []
-    if passes and SURVIVED not in headline:
+    if passes and not (headline and headline.says_survived):
         which = "Where a theorem survived" if len(theorems) > 1 else "For the theorem"
         sentences.append(f"{which}, {SURVIVED}.")
     # An older report lists nothing, so an empty list does not mean that everything was varied.
     counts = Counter(name for result in passes for name in result.held_fixed)
     if names := ", ".join(name for name, _ in counts.most_common(_MOST_NAMES)):
-        names += f" and {len(counts) - _MOST_NAMES} more" * (len(counts) > _MOST_NAMES)
+        if len(counts) > _MOST_NAMES:
+            names += f" and {len(counts) - _MOST_NAMES} more"
         sentences.append(
             f"At least one passing theorem held each of these fixed: {names}. "
             "Each theorem's own list, with the values, is below."

@@ -225,5 +225,6 @@ def worst_settings(result: TheoremResult) -> pd.DataFrame:
         for point in profile.points:
             values = (str(v) if isinstance(v, bool) else v for v in map(point.setting.get, names))
             ratio = point.ratio, *ends(point.interval)
-            rows.append([along, *values, *ratio, point.runs, "beyond the range" * point.beyond])
+            note = "beyond the range" if point.beyond else ""
+            rows.append([along, *values, *ratio, point.runs, note])
     return _filled(["worst along", *names, "ratio", "95% low", "95% high", "runs", "note"], rows)

@@ -34,11 +34,13 @@ def theorem_text(result: TheoremResult) -> str:
     for repair in result.repairs:
         lines.append(f"Repair: {wording.repair_text(repair)}")
         lines += [f"Its verdict: {wording.repair_outcome(repair)}", f"In LaTeX: {repair.formula}"]
-    lines += filter(None, [wording.about_repairs(result)])
+    if about := wording.about_repairs(result):
+        lines.append(about)
     below = [
         plain_table(t) for t in (tables.profile_slopes(result), tables.steps(result)) if len(t)
     ]
-    below += [theorem_text(result.failing)] if result.failing else []
+    if result.failing:
+        below.append(theorem_text(result.failing))
     return "\n\n".join([_hanging(lines), *(indent(part, "  ") for part in below)])
 
 
@@ -71,9 +73,11 @@ def print_fits(fits: Sequence[Fit]) -> None:
     for fit in fits:
         line, said = fit.line, [f"{name}: {text}" for name, text in wording.fit_facts(fit).items()]
         if line is not None and (line.band or line.slope is None):
-            said.insert(0, f"{wording.verdict(line)}. {line.reason}".removeprefix(". "))
+            verdict = wording.verdict(line)
+            said.insert(0, f"{verdict}. {line.reason}" if verdict else line.reason)
         said += [note for note in fit.notes if note not in shared]
-        parts += [theorem_text(fit.theorem)] if fit.theorem else []
+        if fit.theorem:
+            parts.append(theorem_text(fit.theorem))
         parts.append(_hanging([f"{fit.id}:", *said]))
     print("\n\n".join(filter(None, [*parts, "\n".join(map(wording.one_line, shared))])))
 

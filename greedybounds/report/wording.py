@@ -131,7 +131,8 @@ def tally_of_slices(slices: Sequence[Result]) -> str:
     """A control that fails as it should says nothing against the theorem."""
     controls = [result for result in slices if result.control and result.passed]
     others = tally(result for result in slices if result not in controls)
-    return ", ".join(filter(None, [others, counted(len(controls), "control") if controls else ""]))
+    count = counted(len(controls), "control") if controls else ""
+    return ", ".join(filter(None, [others, count]))
 
 
 def statistic(result: Checked) -> str:
@@ -150,14 +151,14 @@ def facts(result: Result) -> dict[str, str]:
         half = with_interval(result.last_half_slope, result.last_half_interval)
         measured += f"; on the last half, {half}"
     lesson = result.finding if result.passed else ""
-    source = [result.source, "reconstructed" if result.reconstructed else ""]
+    notes = result.notes
+    if result.slope is None and not verdict(result):  # no other heading gives the reason
+        notes = [result.reason, *notes]
     found = {
         "Claimed": _allowed(result),
         "Slope": measured,
         "Verdict": verdict(result) and f"{verdict(result)}. {result.reason}".strip(),
-        "Notes": " ".join(
-            [result.reason] * (result.slope is None and not verdict(result)) + result.notes
-        ),
+        "Notes": " ".join(notes),
         "Finding": is_finding(result) and lesson,
         "Control": result.control
         and f"Wrong on purpose, to show that the checker can fail. {lesson}".strip(),
@@ -165,9 +166,15 @@ def facts(result: Result) -> dict[str, str]:
         "Policy": result.policy,
         "Setting": result.setting,
         "Why": result.why,
-        "Source": "; ".join(filter(None, source)),
+        "Source": _source(result),
     }
     return {heading: text for heading, text in found.items() if text}
+
+
+def _source(result: Result | TheoremResult) -> str:
+    if not result.reconstructed:
+        return result.source
+    return f"{result.source}; reconstructed" if result.source else "reconstructed"
 
 
 def _allowed(result: Result) -> str:
@@ -280,7 +287,11 @@ def failure(result: TheoremResult) -> str:
     if result.counterexample is None:
         return f"in {names}" if result.verdict == "inconclusive" and names else ""
     setting = setting_text(result.searched_values() or result.counterexample)
-    place = f"at {setting}" if setting else "on an instance" * bool(result.instance)
+    place = ""
+    if setting:
+        place = f"at {setting}"
+    elif result.instance:
+        place = "on an instance"
     return f"in {names}; {place}" if names and result.has_constant else place
 
 
@@ -320,8 +331,7 @@ def theorem_facts(result: TheoremResult) -> dict[str, str]:
         "Worst setting": worst and setting_text(worst.setting),
         "Notes": " ".join(result.notes),
         "Runs": result.runs and f"{result.runs:,}",
-        "Source": told.get("Source")
-        or "; ".join(filter(None, [result.source, "reconstructed" * result.reconstructed])),
+        "Source": told.get("Source") or _source(result),
         "File": result.file,
     }
     return {heading: text for heading, text in facts.items() if text}
@@ -337,7 +347,10 @@ def fit_facts(fit: Fit) -> dict[str, str]:
         f"{name} = {with_interval(each.value, each.interval, '.4g')}"
         for name, each in fit.constants.items()
     ]
-    rates = [each.formula + " + a constant" * each.added_constant for each in fit.candidates]
+    rates = [
+        f"{each.formula} + a constant" if each.added_constant else each.formula
+        for each in fit.candidates
+    ]
     more = f"; and {len(rates) - 5} more" if len(rates) > 5 else ""
     facts = {
         "Form": fit.form,
