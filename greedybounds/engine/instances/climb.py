@@ -1,38 +1,74 @@
 """One climb: successive halving of hill climbers on many patterns, and a polish by CMA-ES."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
 from greedybounds.core.arrays import Array
 from greedybounds.engine.instances.landscape import Objective, Units
-from greedybounds.engine.instances.moves import MOVES, Dice, snap_one
+from greedybounds.engine.instances.moves import MOVES, Sampler, snap_one
 from greedybounds.engine.instances.patterns import (
     Pattern,
     by_fit,
-    commonness,
     expanded,
     genes_of,
     patterns,
     places,
+    prior_weight,
     untied,
 )
 
-_FIRST_STEPS = 0.25  # a climber's first rung has this times the root of the budget
-_HALVING = 3
-_RACE, _POLISH = 0.6, 0.5  # the race's share of a climb, and CMA-ES's of what is left
-_FROM_A_START = 0.3  # the share of the climbers that begin at a known instance
-_UNTIED = 0.15  # and the share of arrays that get no pattern, if they are long
-_SHORT = 8  # half of those up to this size get none
-_ON_CORNERS, _SORTED = 0.5, 0.3  # the share of new climbers that start so; of the rest, sorted
-_OWN_MOVES = 8  # a space that has its own starts so many of them away from 0
-_ANOTHER_MOVE = 0.25  # the chance of it, after each move
-_LOYALTY = 0.6  # the share of moves that is chosen by success so far, and not evenly
-_MOST_FOR_CMA = 128  # free numbers
-_CMA_STEPS = 0.03, 0.3  # its first step, to polish and to start afresh
-_OVERSHOOT = 0.53  # CMA-ES's numbers fold into a little more than [0, 1], so ends can be hit
+# Successive halving
+_HALVING_BUDGET_SHARE = 0.6  # of a climb's evaluations
+_FIRST_RUNG_FACTOR = 0.25  # steps of each climber in the first rung = this * sqrt(budget)
+_REDUCTION_FACTOR = 3  # each rung divides the climbers by this, and multiplies their steps by it
+
+# Starting points
+_KNOWN_START_PROBABILITY = 0.3  # that an extra climber starts at a known instance
+_CORNER_START_PROBABILITY = 0.5  # that a random start has every entry at an end or at 0
+_SORTED_START_PROBABILITY = 0.3  # that an array of any other random start is sorted
+_NO_PATTERN_PROBABILITY = 0.15  # that a long array has all of its entries free
+_NO_PATTERN_PROBABILITY_IF_SHORT = 0.5  # the same for a short array
+_SHORT_ARRAY_SIZE = 8  # the most entries of a short array
+_INITIAL_MUTATIONS = 8  # a space with its own move starts this many moves away from 0
+
+# Mutation
+_EXTRA_MUTATION_PROBABILITY = 0.25  # that another move follows in the same step
+_REPEAT_MOVE_PROBABILITY = 0.6  # that a move is drawn from the recent successes, not uniformly
+_SUCCESS_HISTORY_FACTOR = 4  # successes remembered = this * the number of moves
+
+# CMA-ES
+_CMA_BUDGET_SHARE = 0.5  # of the evaluations that successive halving leaves
+_CMA_MAX_DIMENSION = 128  # it is skipped with more free numbers than this
+_CMA_MIN_EVALUATIONS_PER_DIMENSION = 10  # and with a smaller budget than this
+_CMA_LOCAL_STEP_SIZE = 0.03  # its initial sigma, from the best instance
+_CMA_RESTART_STEP_SIZE = 0.3  # its initial sigma, from a random instance
+_COSINE_AMPLITUDE = 0.53  # a cosine maps its numbers just beyond [0, 1], so the ends are reached
+
+
+@contextmanager
+def _cma_strategy(start: Array, step: float, rng: np.random.Generator) -> Iterator[Any]:
+    """Yield a silent CMA-ES that reads no file and draws only from ``rng``."""
+    import cma  # slow to load
+    from cma.utilities import utils
+
+    options = {
+        "verbose": -9,
+        "signals_filename": "",  # or it takes options from cma_signals.in in the working folder
+        "seed": math.nan,
+        "randn": lambda *shape: rng.standard_normal(shape),
+        "tolx": 1e-6,
+        "tolfun": 1e-9,
+    }
+    verbosity = utils.global_verbosity  # making a strategy overwrites it
+    try:
+        yield cma.CMAEvolutionStrategy(start, step, options)
+    finally:
+        utils.global_verbosity = verbosity
 
 
 class Climber:
@@ -47,53 +83,52 @@ class Climber:
         self._weights = list(accumulate(math.sqrt(part.size) for part in genes))
 
     def advance(self, steps: int) -> None:
-        climb, dice = self.climb, self.climb.dice
+        climb, sampler = self.climb, self.climb.sampler
         for _ in range(steps):
             genes, units, used = self.genes.copy(), self.units.copy(), list[int]()
-            while not used or dice.random() < _ANOTHER_MOVE:
-                [part] = dice.choices(range(len(genes)), cum_weights=self._weights)
-                liked = [MOVES.index(snap_one)] if self.on_corners else climb.wins
-                used.append(dice.choice(liked if dice.random() < _LOYALTY else climb.moves))
+            while not used or sampler.random() < _EXTRA_MUTATION_PROBABILITY:
+                [part] = sampler.choices(range(len(genes)), cum_weights=self._weights)
+                preferred = [MOVES.index(snap_one)] if self.on_corners else climb.successes
+                repeats = sampler.random() < _REPEAT_MOVE_PROBABILITY
+                used.append(sampler.choice(preferred if repeats else climb.moves))
                 genes[part] = changed = genes[part].copy()
                 if own_move := climb.own_moves[part]:
-                    own_move(changed, dice)
+                    own_move(changed, sampler)
                 else:
-                    MOVES[used[-1]](changed, dice, climb.zeros[part])
+                    MOVES[used[-1]](changed, sampler, climb.zeros[part])
                 np.minimum(np.maximum(changed, 0, out=changed), 1, out=changed)
                 units[part] = expanded(changed, self.ties[part], climb.shapes[part])
             if (score := climb.objective(units)) >= self.score:
                 if score > self.score:  # recent successes take the place of old ones
-                    climb.wins[dice.below(len(climb.wins))] = used[0]
+                    climb.successes[sampler.below(len(climb.successes))] = used[0]
                 self.genes, self.units, self.score = genes, units, score
 
     def polish(self, budget: int, step: float) -> int:
         """Run CMA-ES from here until it settles, and return how much of the budget is left."""
-        if not 1 < self.size <= _MOST_FOR_CMA or budget < 10 * self.size:
+        least_budget = _CMA_MIN_EVALUATIONS_PER_DIMENSION * self.size
+        if not 1 < self.size <= _CMA_MAX_DIMENSION or budget < least_budget:
             return budget
-        import cma  # slow to load
-
-        climb, cuts = self.climb, list(accumulate(part.size for part in self.genes))
         flat = np.concatenate([part.ravel() for part in self.genes])
-        options = {"verbose": -9, "seed": math.nan, "tolx": 1e-6, "tolfun": 1e-9}
-        strategy = cma.CMAEvolutionStrategy(
-            np.arccos((0.5 - flat) / _OVERSHOOT) / np.pi,
-            step,
-            options | {"randn": lambda *shape: climb.dice.rng.standard_normal(shape)},
-        )
-        while budget > 0 and not strategy.stop():
-            asked, losses = strategy.ask(), []
-            for row in np.clip(0.5 - _OVERSHOOT * np.cos(np.pi * np.array(asked)), 0, 1):
-                genes = [
-                    row[end - old.size : end].reshape(old.shape)
-                    for old, end in zip(self.genes, cuts, strict=True)
-                ]
-                units = list(map(expanded, genes, self.ties, climb.shapes))
-                if (score := climb.objective(units)) > self.score:
-                    self.genes, self.units, self.score = genes, units, score
-                losses.append(min(-score, 1e300))
-            strategy.tell(asked, losses)
-            budget -= len(asked)
+        start = np.arccos((0.5 - flat) / _COSINE_AMPLITUDE) / np.pi
+        with _cma_strategy(start, step, self.climb.sampler.rng) as strategy:
+            while budget > 0 and not strategy.stop():
+                asked = strategy.ask()
+                rows = np.clip(0.5 - _COSINE_AMPLITUDE * np.cos(np.pi * np.array(asked)), 0, 1)
+                strategy.tell(asked, [min(-self._try_genes(row), 1e300) for row in rows])
+                budget -= len(asked)
         return max(budget, 0)
+
+    def _try_genes(self, flat: Array) -> float:
+        """Return the score of these genes, and move to them if it is higher."""
+        ends = accumulate(part.size for part in self.genes)
+        genes = [
+            flat[end - old.size : end].reshape(old.shape)
+            for old, end in zip(self.genes, ends, strict=True)
+        ]
+        units = list(map(expanded, genes, self.ties, self.climb.shapes))
+        if (score := self.climb.objective(units)) > self.score:
+            self.genes, self.units, self.score = genes, units, score
+        return score
 
 
 class Climb:
@@ -101,13 +136,13 @@ class Climb:
 
     def __init__(self, objective: Objective) -> None:
         self.objective, self.shapes = objective, objective.landscape.shapes
-        self.dice = Dice(objective.rng)
+        self.sampler = Sampler(objective.rng)
         spaces = objective.landscape.spaces.values()
         self.zeros = [float(np.median(space.units(np.zeros(space.shape)))) for space in spaces]
         self.own_moves = [space.move for space in spaces]
         self.moves = range(len(MOVES))
         self.tied: Climber | None = None  # the best with a pattern, which carries to other sizes
-        self.wins = 4 * list(self.moves)
+        self.successes = _SUCCESS_HISTORY_FACTOR * list(self.moves)
 
     def climber(self, units: Units, ties: Sequence[Pattern] = ()) -> Climber:
         """Start at an instance, which may be of another size."""
@@ -118,68 +153,73 @@ class Climb:
         return Climber(self, ties, list(map(genes_of, units, ties, self.shapes)))
 
     def explore(self, starts: Sequence[Units], budget: int) -> None:
-        """Race climbers from the starts and from nowhere, and then untie the best."""
-        dice, steps = self.dice, max(round(_FIRST_STEPS * math.sqrt(budget)), 2)
-        rungs = max(math.floor(math.log(_RACE * budget / steps + 1, _HALVING)), 1)
+        """Run successive halving from known and random starts, then free the best's entries."""
+        sampler, steps = self.sampler, max(round(_FIRST_RUNG_FACTOR * math.sqrt(budget)), 2)
+        halving_budget = _HALVING_BUDGET_SHARE * budget
+        rungs = max(math.floor(math.log(halving_budget / steps + 1, _REDUCTION_FACTOR)), 1)
         fits = [list(map(by_fit, start)) for start in starts]
         climbers = []
-        for number in range(max(round(_RACE * budget / steps / rungs), len(starts), 1)):
-            if starts and (number < len(starts) or dice.random() < _FROM_A_START):
+        for number in range(max(round(halving_budget / steps / rungs), len(starts), 1)):
+            if starts and (number < len(starts) or sampler.random() < _KNOWN_START_PROBABILITY):
                 place = number % len(starts)
-                ranks = [dice.size(len(each)) - 1 for each in fits[place]]
-                ties = [
-                    each[rank * (number >= len(starts))]
-                    for each, rank in zip(fits[place], ranks, strict=True)
-                ]
+                ranks = [sampler.size(len(each)) - 1 for each in fits[place]]
+                if number < len(starts):  # a start's first climber gets its best patterns
+                    ranks = [0] * len(ranks)
+                ties = [each[rank] for each, rank in zip(fits[place], ranks, strict=True)]
                 climbers.append(self.climber(starts[place], ties))
             else:
                 climbers.append(self._fresh())
         left, whole = budget, sum(map(math.prod, self.shapes))
         tied = [each for each in climbers if 2 * each.size <= whole]
-        while len(climbers) > 1 and left > (1 - _RACE) * budget:
+        while len(climbers) > 1 and left > (1 - _HALVING_BUDGET_SHARE) * budget:
             for climber in climbers:
                 climber.advance(steps)
             left -= (steps + 1) * len(climbers)
             climbers.sort(key=lambda each: (-each.score, each.size))
-            climbers, steps = climbers[: math.ceil(len(climbers) / _HALVING)], steps * _HALVING
-        share = round(_POLISH * left)
-        left += climbers[0].polish(share, _CMA_STEPS[0]) - share
+            climbers = climbers[: math.ceil(len(climbers) / _REDUCTION_FACTOR)]
+            steps *= _REDUCTION_FACTOR
+        share = round(_CMA_BUDGET_SHARE * left)
+        left += climbers[0].polish(share, _CMA_LOCAL_STEP_SIZE) - share
         self.climber(self.objective.best_units).advance(left)
         self.tied = max(tied, key=lambda each: each.score, default=None)
 
     def deepen(self, budget: int) -> None:
-        """Give a small instance to CMA-ES, from the best or from afar. Then climb from the best."""
-        left = share = round(_POLISH * budget)
+        """Restart CMA-ES from the best instance or from random ones. Then climb from the best."""
+        left = share = round(_CMA_BUDGET_SHARE * budget)
         while True:
-            step = self.dice.choice(_CMA_STEPS)
-            start = self.drawn() if step == _CMA_STEPS[-1] else self.objective.best_units
+            step = self.sampler.choice((_CMA_LOCAL_STEP_SIZE, _CMA_RESTART_STEP_SIZE))
+            start = self.drawn() if step == _CMA_RESTART_STEP_SIZE else self.objective.best_units
             before, left = left, self.climber(start).polish(left, step)
             if left in (before, 0):
                 break
         self.climber(self.objective.best_units).advance(budget - share + left)
 
     def drawn(self) -> Units:
-        return [self.dice.rng.random(shape) for shape in self.shapes]
+        return [self.sampler.rng.random(shape) for shape in self.shapes]
 
     def _fresh(self) -> Climber:
         """Start at random: anywhere, in sorted order, or on the ends and on 0."""
-        dice, ties, genes = self.dice, [], []
-        on_corners = dice.random() < _ON_CORNERS
+        sampler, ties, genes = self.sampler, [], []
+        on_corners = sampler.random() < _CORNER_START_PROBABILITY
         for shape, zero, own_move in zip(self.shapes, self.zeros, self.own_moves, strict=True):
             kinds, pattern = [] if own_move else patterns(shape), untied(shape)
-            if kinds and dice.random() > (_UNTIED if math.prod(shape) > _SHORT else 0.5):
-                [sizes] = dice.choices(kinds, [commonness(each[0]) for each in kinds])
-                pattern = sizes[dice.size(len(sizes)) - 1]
-            drawn = dice.rng.random(places(pattern, shape)[1])
+            is_short = math.prod(shape) <= _SHORT_ARRAY_SIZE
+            no_pattern = _NO_PATTERN_PROBABILITY_IF_SHORT if is_short else _NO_PATTERN_PROBABILITY
+            if kinds and sampler.random() > no_pattern:
+                [sizes] = sampler.choices(kinds, [prior_weight(each[0]) for each in kinds])
+                pattern = sizes[sampler.size(len(sizes)) - 1]
+            drawn = sampler.rng.random(places(pattern, shape)[1])
             if own_move:
                 genes.append(np.full(drawn.shape, zero))
-                for _ in range(_OWN_MOVES):
-                    own_move(genes[-1], dice)
+                for _ in range(_INITIAL_MUTATIONS):
+                    own_move(genes[-1], sampler)
                     genes[-1].clip(0, 1, out=genes[-1])
             elif on_corners:
                 genes.append(np.array([0, zero, 1])[(3 * drawn).astype(int)])
+            elif sampler.random() < _SORTED_START_PROBABILITY:
+                genes.append(np.sort(drawn, 0))
             else:
-                genes.append(np.sort(drawn, 0) if dice.random() < _SORTED else drawn)
+                genes.append(drawn)
             ties.append(pattern)
         found = Climber(self, ties, genes)
         found.on_corners = on_corners

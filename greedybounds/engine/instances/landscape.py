@@ -21,13 +21,14 @@ from greedybounds.engine.instances.patterns import carried
 
 Units = list[Array]  # an instance as the search sees it: numbers in [0, 1] for each space
 ROUNDING = "rounding error"  # a reading of a run: how much of its value that may be
-# Entries are moved by this share of their range: a thousandth of their grid's step, and enough to
-# stir the digits that cancellation leaves.
-_JITTER = 1e-9
-_JITTERS, _FEWEST_JITTERS = 16, 3  # a climb stops after the fewest, if the value is smooth
-_SMOOTH = 1e-6  # a relative change under which it is
-_MARGIN = 10  # the rounding error may be so many times the largest change
-_FRAGILE = 0.05  # an instance is skipped if that is a larger share of its value and of the bound
+# Rounding error is estimated by perturbing each entry by this share of its range. That is a
+# thousandth of its grid's step, and enough to change the digits that cancellation leaves.
+_PERTURBATION_SIZE = 1e-9
+_MAX_PERTURBATIONS = 16  # for one estimate of the rounding error
+_MIN_PERTURBATIONS = 3  # a climb stops after this many, if the value is stable
+_STABILITY_TOLERANCE = 1e-6  # a value is stable if its relative change is under this
+_ERROR_SAFETY_FACTOR = 10  # estimated rounding error = this * the largest change
+_MAX_RELATIVE_ERROR = 0.05  # as a share of max(|value|, bound); above it, an instance is skipped
 
 
 def packed(units: Units) -> Instance:
@@ -98,7 +99,7 @@ class Landscape:
         return values.clip(-INFINITE, INFINITE)
 
     def value(self, trial: Trial, sign: int, rng: np.random.Generator) -> float:
-        """Measure once. This is a climb's inner loop, so a plain number takes a short way."""
+        """Measure once. This is a climb's inner loop, so a plain number skips the table."""
         sides, measured = self.domain.sides, self.domain.measure(self.values, rng)
         value = measured.get(sides.statement.quantity)
         if not (self._is_plain and isinstance(value, Real)):
@@ -116,21 +117,26 @@ class Landscape:
     ) -> float:
         """Return how much of a value may be rounding error: infinite, if that is much of it.
 
-        Entries of equal size move alike, as a real counterexample may need its ties. An infinity
-        must also outlast those, or it may be rounding error over an exact 0.
+        Entries of equal size move alike, as a real counterexample may need its ties. An infinite
+        value must also survive broken ties, or it may be rounding error divided by an exact 0.
         """
         if all(space.is_whole for space in self.spaces.values()):
             return 0.0
         largest, scale = 0.0, max(abs(value), self.bound)
-        for tries in range(_JITTERS):
-            if tries >= fewest and largest <= _SMOOTH * scale:
+        for tries in range(_MAX_PERTURBATIONS):
+            if tries >= fewest and largest <= _STABILITY_TOLERANCE * scale:
                 break
             phase, moved = rng.uniform(1e6, 2e6), []
             for space, part in zip(self.spaces.values(), numbers, strict=True):
                 span = (space.high - space.low) or 1.0
-                step = _JITTER * span * np.sign(part) * np.sin(phase * np.abs(part / span)) ** 2
+                step = (
+                    _PERTURBATION_SIZE
+                    * span
+                    * np.sign(part)
+                    * np.sin(phase * np.abs(part / span)) ** 2
+                )
                 if abs(value) >= INFINITE:
-                    step = _JITTER * span * rng.standard_normal(part.shape)
+                    step = _PERTURBATION_SIZE * span * rng.standard_normal(part.shape)
                 moved.append(
                     part
                     if space.is_whole
@@ -141,10 +147,10 @@ class Landscape:
                 change = abs(measure() - value)
             except Exception:
                 return math.inf
-            if not _MARGIN * change <= _FRAGILE * scale:
+            if not _ERROR_SAFETY_FACTOR * change <= _MAX_RELATIVE_ERROR * scale:
                 return math.inf
             largest = max(largest, change)
-        return _MARGIN * largest
+        return _ERROR_SAFETY_FACTOR * largest
 
 
 _landscape_at = lru_cache(maxsize=1)(Landscape)  # runs at one setting come together
@@ -166,7 +172,7 @@ def run(
         if DREW_NOTHING in measured and not math.isnan(value):
             again = partial(landscape.value, trial, sign, rng)
             same = generator(0)  # so that an instance which the search has kept stays steady
-            measured[ROUNDING] = landscape.rounding(again, numbers, value, same, _JITTERS)
+            measured[ROUNDING] = landscape.rounding(again, numbers, value, same, _MAX_PERTURBATIONS)
             if measured[ROUNDING] == math.inf:
                 raise ValueError("the measure's value is lost in rounding error")
     return measured
@@ -229,9 +235,11 @@ class Objective:
         if self.best < score <= self._tested and score < self.watched:
             return self.best  # as good as the best, which has had its test
         if (score > self.best or score >= self.watched) and not self.streams:
-            rounding = landscape.rounding(self._once, numbers, level, self.rng, _FEWEST_JITTERS)
+            rounding = landscape.rounding(self._once, numbers, level, self.rng, _MIN_PERTURBATIONS)
             self._tested = (
-                max(self._tested, score) if rounding <= _SMOOTH * abs(level) else -math.inf
+                max(self._tested, score)
+                if rounding <= _STABILITY_TOLERANCE * abs(level)
+                else -math.inf
             )
             score -= rounding / landscape.bound
             self.fragile += score == -math.inf

@@ -6,10 +6,10 @@ import numpy as np
 
 from greedybounds.core.arrays import Array
 
-_LEAST_STEP = 1e-5  # steps are of every scale from this to the whole range
+_MIN_STEP_SIZE = 1e-5  # mutation steps have every scale from this to the whole range
 
 
-class Dice(Random):
+class Sampler(Random):
     """Single draws come from Python's generator, which is ten times as quick as numpy's."""
 
     def __init__(self, rng: np.random.Generator) -> None:
@@ -24,88 +24,90 @@ class Dice(Random):
         return int((most + 1) ** self.random())
 
     def step(self) -> float:
-        return float(_LEAST_STEP ** (self.random() ** 2))
+        return float(_MIN_STEP_SIZE ** (self.random() ** 2))
 
     def stretch(self, genes: Array, least: int = 1) -> Array:
-        """Return a view of some rows in a row, or of one column of them."""
+        """Return a view of some consecutive rows, or of one column of them."""
         length = min(self.size(len(genes)) + least - 1, len(genes))
         start = min(max(self.below(len(genes) + 1) - length // 2, 0), len(genes) - length)
         rows = genes[start : start + length]
         return rows if self.random() < 0.5 else rows[:, self.below(genes.shape[1])]
 
 
-def nudge_one(genes: Array, dice: Dice, zero: float) -> None:
-    genes.flat[dice.below(genes.size)] += dice.gauss(0, dice.step())
+def nudge_one(genes: Array, sampler: Sampler, zero: float) -> None:
+    genes.flat[sampler.below(genes.size)] += sampler.gauss(0, sampler.step())
 
 
-def nudge_all(genes: Array, dice: Dice, zero: float) -> None:
-    genes += dice.rng.normal(0, dice.step() / genes.size**0.25, genes.shape)
+def nudge_all(genes: Array, sampler: Sampler, zero: float) -> None:
+    genes += sampler.rng.normal(0, sampler.step() / genes.size**0.25, genes.shape)
 
 
-def nudge_a_stretch(genes: Array, dice: Dice, zero: float) -> None:
-    part = dice.stretch(genes)
-    part += dice.rng.normal(0, dice.step(), part.shape[1:] if dice.random() < 0.5 else part.shape)
+def nudge_a_stretch(genes: Array, sampler: Sampler, zero: float) -> None:
+    part = sampler.stretch(genes)
+    step = sampler.step()
+    shape = part.shape[1:] if sampler.random() < 0.5 else part.shape
+    part += sampler.rng.normal(0, step, shape)
 
 
-def trade(genes: Array, dice: Dice, zero: float) -> None:
-    """Give to one what another loses, which keeps to a ridge where their sum matters."""
-    amount = dice.gauss(0, dice.step())
-    genes.flat[dice.below(genes.size)] += amount
-    genes.flat[dice.below(genes.size)] -= amount
+def trade(genes: Array, sampler: Sampler, zero: float) -> None:
+    """Move an amount from one entry to another, which keeps their sum."""
+    amount = sampler.gauss(0, sampler.step())
+    genes.flat[sampler.below(genes.size)] += amount
+    genes.flat[sampler.below(genes.size)] -= amount
 
 
-def rescale(genes: Array, dice: Dice, zero: float) -> None:
-    part = dice.stretch(genes)
-    part[:] = zero + (part - zero) * 2 ** dice.gauss(0, 4 * dice.step())
+def rescale(genes: Array, sampler: Sampler, zero: float) -> None:
+    part = sampler.stretch(genes)
+    part[:] = zero + (part - zero) * 2 ** sampler.gauss(0, 4 * sampler.step())
 
 
-def redraw(genes: Array, dice: Dice, zero: float) -> None:
-    genes.flat[dice.below(genes.size)] = dice.random()
+def redraw(genes: Array, sampler: Sampler, zero: float) -> None:
+    genes.flat[sampler.below(genes.size)] = sampler.random()
 
 
-def snap_one(genes: Array, dice: Dice, zero: float) -> None:
-    genes.flat[dice.below(genes.size)] = (0, 1, zero, 0.5)[dice.below(4)]
+def snap_one(genes: Array, sampler: Sampler, zero: float) -> None:
+    genes.flat[sampler.below(genes.size)] = (0, 1, zero, 0.5)[sampler.below(4)]
 
 
-def snap_a_stretch(genes: Array, dice: Dice, zero: float) -> None:
-    part, way = dice.stretch(genes), dice.below(4)
+def snap_a_stretch(genes: Array, sampler: Sampler, zero: float) -> None:
+    part, way = sampler.stretch(genes), sampler.below(4)
     part[:] = (0, 1, zero)[way] if way < 3 else part.round()
 
 
-def flip(genes: Array, dice: Dice, zero: float) -> None:
-    part = dice.stretch(genes)
+def flip(genes: Array, sampler: Sampler, zero: float) -> None:
+    part = sampler.stretch(genes)
     part[:] = 1 - part
 
 
-def copy_one(genes: Array, dice: Dice, zero: float) -> None:
-    genes.flat[dice.below(genes.size)] = genes.flat[dice.below(genes.size)]
+def copy_one(genes: Array, sampler: Sampler, zero: float) -> None:
+    genes.flat[sampler.below(genes.size)] = genes.flat[sampler.below(genes.size)]
 
 
-def swap(genes: Array, dice: Dice, zero: float) -> None:
-    first, second = dice.below(len(genes)), dice.below(len(genes))
+def swap(genes: Array, sampler: Sampler, zero: float) -> None:
+    first, second = sampler.below(len(genes)), sampler.below(len(genes))
     genes[first], genes[second] = genes[second].copy(), genes[first].copy()
 
 
-def repeat(genes: Array, dice: Dice, zero: float) -> None:
+def repeat(genes: Array, sampler: Sampler, zero: float) -> None:
     """Fill a stretch by repeating its start, or its end."""
-    part = dice.stretch(genes, 2)[:: dice.choice((1, -1))]
-    part[:] = part[np.arange(len(part)) % dice.size(max(len(part) - 1, 1))]
+    part = sampler.stretch(genes, 2)[:: sampler.choice((1, -1))]
+    part[:] = part[np.arange(len(part)) % sampler.size(max(len(part) - 1, 1))]
 
 
-def rotate(genes: Array, dice: Dice, zero: float) -> None:
-    part = dice.stretch(genes, 2)[:: dice.choice((1, -1))]
-    shift = dice.size(max(len(part) // 2, 1))
+def rotate(genes: Array, sampler: Sampler, zero: float) -> None:
+    part = sampler.stretch(genes, 2)[:: sampler.choice((1, -1))]
+    shift = sampler.size(max(len(part) // 2, 1))
     part[:] = np.concatenate([part[shift:], part[:shift]])
 
 
-def reverse(genes: Array, dice: Dice, zero: float) -> None:
-    part = dice.stretch(genes, 2)
+def reverse(genes: Array, sampler: Sampler, zero: float) -> None:
+    part = sampler.stretch(genes, 2)
     part[:] = part[::-1].copy()
 
 
-def sort(genes: Array, dice: Dice, zero: float) -> None:
-    part = dice.stretch(genes, 2)
-    part[:: dice.choice((1, -1))] = np.sort(part, axis=0)
+def sort(genes: Array, sampler: Sampler, zero: float) -> None:
+    part = sampler.stretch(genes, 2)
+    part[:: sampler.choice((1, -1))] = np.sort(part, axis=0)
 
 
 MOVES = (

@@ -15,39 +15,49 @@ import numpy as np
 from greedybounds.core.arrays import Arms, Array
 
 Shape = tuple[int, ...]
-_SIZES = (*range(1, 17), 18, 20, 21, 24, 28, 32, 48, 64)
-_EXACT = 1e-5  # a pattern fits as well as can be, once its mean squared miss is under this
+_PERIODS = (*range(1, 17), 18, 20, 21, 24, 28, 32, 48, 64)  # the lengths of period that are tried
+_MSE_FLOOR = 1e-5  # added to a mean squared error, so that an exact fit has a finite BIC
+_COMMON_WEIGHT = 4  # a sequence's worst case is most often periodic, and a matrix's banded
+
+
+class _Kind(NamedTuple):
+    # It gives the group of place i, or of places i and j, on axes of length n. m is the size.
+    group: Callable[..., Any]
+    sizes: tuple[int, ...] = (0,)
+    weight: int = 1  # in the draw of a random start's pattern
 
 
 def _bands(i: Arms, j: Arms, n: int, m: int) -> Any:
     return np.clip(i - j, -m, m) + m
 
 
-# Each gives the group of place i, or of places i and j, on axes of length n. m is its size.
-_ALONG_ONE_AXIS: dict[str, tuple[Callable[..., Any], tuple[int, ...]]] = {
-    "period": (lambda i, n, m: i % m, _SIZES),
-    "one, then a period": (lambda i, n, m: np.where(i < 1, m, i % m), _SIZES[:6]),
-    "a period, then another": (lambda i, n, m: i % m + m * (i >= m), _SIZES[1:6]),
-    "a period in each half": (lambda i, n, m: i % m + m * (2 * i >= n), _SIZES[1:4]),
-    "blocks": (lambda i, n, m: i * m // n, (2, 3, 4, 6, 8, 16, 32)),
-    "doubling blocks": (lambda i, n, m: np.log2(i + 1).astype(np.intp), (0,)),
-    "both ends": (lambda i, n, m: np.where(i < n - m, np.minimum(i, m), m + n - i), (1, 2, 4)),
-    "mirror": (lambda i, n, m: np.minimum(i, n - 1 - i), (0,)),
+_ALONG_ONE_AXIS = {
+    "period": _Kind(lambda i, n, m: i % m, _PERIODS, _COMMON_WEIGHT),
+    "one, then a period": _Kind(lambda i, n, m: np.where(i < 1, m, i % m), _PERIODS[:6]),
+    "a period, then another": _Kind(lambda i, n, m: i % m + np.where(i < m, 0, m), _PERIODS[1:6]),
+    "a period in each half": _Kind(lambda i, n, m: i % m + m * (2 * i // n), _PERIODS[1:4]),
+    "blocks": _Kind(lambda i, n, m: i * m // n, (2, 3, 4, 6, 8, 16, 32)),
+    "doubling blocks": _Kind(lambda i, n, m: np.log2(i + 1).astype(np.intp)),
+    "both ends": _Kind(lambda i, n, m: np.where(i < n - m, np.minimum(i, m), m + n - i), (1, 2, 4)),
+    "mirror": _Kind(lambda i, n, m: np.minimum(i, n - 1 - i)),
 }
-_ALONG_TWO_AXES: dict[str, tuple[Callable[..., Any], tuple[int, ...]]] = {
-    "bands": (_bands, (1, 2, 3, 8)),
-    "bands and a last border": (
+_ALONG_TWO_AXES = {
+    "bands": _Kind(_bands, (1, 2, 3, 8), _COMMON_WEIGHT),
+    "bands and a last border": _Kind(
         lambda i, j, n, m: np.select([j == n - 1, i == n - 1], [0, 1], _bands(i, j, n, m) + 2),
         (1, 2),
+        _COMMON_WEIGHT,
     ),
-    "bands and a first border": (
+    "bands and a first border": _Kind(
         lambda i, j, n, m: np.select([j == 0, i == 0], [0, 1], _bands(i, j, n, m) + 2),
         (1, 2),
+        _COMMON_WEIGHT,
     ),
-    "circulant": (lambda i, j, n, m: (i - j) % n, (0,)),
-    "symmetric": (lambda i, j, n, m: np.maximum(i * (i + 1) // 2 + j, j * (j + 1) // 2 + i), (0,)),
-    "corner": (lambda i, j, n, m: np.where(np.maximum(i, j) < m, 1 + i * m + j, 0), (2, 3)),
+    "circulant": _Kind(lambda i, j, n, m: (i - j) % n),
+    "symmetric": _Kind(lambda i, j, n, m: np.maximum(i * (i + 1) // 2 + j, j * (j + 1) // 2 + i)),
+    "corner": _Kind(lambda i, j, n, m: np.where(np.maximum(i, j) < m, 1 + i * m + j, 0), (2, 3)),
 }
+_KINDS = _ALONG_ONE_AXIS | _ALONG_TWO_AXES
 
 
 class Pattern(NamedTuple):
@@ -66,7 +76,7 @@ def untied(shape: Shape) -> Pattern:
 @lru_cache(maxsize=256)
 def places(pattern: Pattern, shape: Shape) -> tuple[Arms, Shape]:
     """Return each entry's place among the flattened genes, and the genes' shape."""
-    rule, _ = (_ALONG_ONE_AXIS | _ALONG_TWO_AXES)[pattern.kind]
+    rule = _KINDS[pattern.kind].group
     grid = np.indices(shape, sparse=True)
     groups = rule(*(grid[axis] for axis in pattern.axes), shape[pattern.axes[-1]], pattern.size)
     rest = [1 if axis in pattern.axes else length for axis, length in enumerate(shape)]
@@ -84,19 +94,14 @@ def patterns(shape: Shape) -> list[list[Pattern]]:
     ]
     choices += [(kind, pair) for kind in _ALONG_TWO_AXES for pair in pairs]
     found = [
-        [
-            Pattern(kind, size, on)
-            for size in (_ALONG_ONE_AXIS | _ALONG_TWO_AXES)[kind][1]
-            if 2 * size <= shape[on[0]]
-        ]
+        [Pattern(kind, size, on) for size in _KINDS[kind].sizes if 2 * size <= shape[on[0]]]
         for kind, on in choices
     ]
     return [*filter(None, found)]
 
 
-def commonness(pattern: Pattern) -> int:
-    """Return a kind's weight: a sequence's worst case is most often periodic, a matrix's banded."""
-    return 4 if pattern.kind == "period" or pattern.kind.startswith("bands") else 1
+def prior_weight(pattern: Pattern) -> int:
+    return _KINDS[pattern.kind].weight
 
 
 def genes_of(units: Array, pattern: Pattern, shape: Shape) -> Array:
@@ -118,16 +123,20 @@ def expanded(genes: Array, pattern: Pattern, shape: Shape) -> Array:
 def by_fit(units: Array) -> list[Pattern]:
     """Return the patterns, with those first that describe an array best for their length (BIC)."""
 
-    def cost(pattern: Pattern) -> float:
+    def bic(pattern: Pattern) -> float:
         genes = genes_of(units, pattern, units.shape)
-        miss = np.square(expanded(genes, pattern, units.shape) - units).mean()
-        return float(units.size * math.log(miss + _EXACT) + genes.size * math.log(units.size + 1))
+        mse = np.square(expanded(genes, pattern, units.shape) - units).mean()
+        return float(
+            units.size * math.log(mse + _MSE_FLOOR) + genes.size * math.log(units.size + 1)
+        )
 
     whole = untied(units.shape)
     stretched = whole._replace(kind="blocks")
-    tied = sorted((each for kind in patterns(units.shape) for each in kind), key=cost)
-    is_plain = bool(tied) and cost(tied[0]) < units.size * math.log(units.var() / 2 + 2 * _EXACT)
-    return [*tied[:is_plain], stretched, whole, *tied[is_plain:]]
+    tied = sorted((each for kind in patterns(units.shape) for each in kind), key=bic)
+    # The best pattern comes first only if it explains about half of the variance, or more.
+    if tied and bic(tied[0]) < units.size * math.log(units.var() / 2 + 2 * _MSE_FLOOR):
+        return [tied[0], stretched, whole, *tied[1:]]
+    return [stretched, whole, *tied]
 
 
 def carried(units: Array, shape: Shape) -> Array:

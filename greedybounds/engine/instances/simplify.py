@@ -12,8 +12,8 @@ from greedybounds.engine.instances.climb import Climb
 from greedybounds.engine.instances.landscape import Units, unpacked
 from greedybounds.engine.instances.patterns import patterns, places, untied
 
-_TO_MEND = 40  # steps, at most, in which a climber may win back what a pattern has lost
-_DECIMALS = range(5)
+_MAX_RECOVERY_STEPS = 40  # of hill climbing, to regain the score that imposing a pattern lost
+_DECIMALS = range(5)  # the roundings that are tried, on the scale of an entry's range
 
 
 def simplified(climb: Climb, units: Units, least: float, budget: int) -> Units:
@@ -30,7 +30,8 @@ def simplified(climb: Climb, units: Units, least: float, budget: int) -> Units:
         )
         for pattern in options[:share]:
             trial = climb.climber(best.units, [*ties[:part], pattern, *ties[part + 1 :]])
-            trial.advance(min(share // len(options), _TO_MEND) * (trial.score < least))
+            if trial.score < least:
+                trial.advance(min(share // len(options), _MAX_RECOVERY_STEPS))
             if trial.score >= least:
                 best, ties[part] = trial, pattern
                 break
@@ -71,7 +72,7 @@ def _replaced(
     is_kept: Callable[[Array, Arms], bool],
     tries: int,
 ) -> Array:
-    """Set as many open genes as may be to a target: all at once, then by halves. Close those."""
+    """Set open genes to a target, all at once and then by halves. Close those that are kept."""
     waiting = [np.flatnonzero(is_open)]
     for genes in waiting:
         if (tries := tries - 1) < 0 or not genes.size:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import greedybounds as gb
-from greedybounds.engine.instances.moves import MOVES, Dice
+from greedybounds.engine.instances.moves import MOVES, Sampler
 from greedybounds.engine.instances.patterns import carried
 
 
@@ -62,11 +62,11 @@ def test_a_pattern_is_carried_to_a_larger_size(at):
 @pytest.mark.parametrize("shape", [(1, 1), (1, 5), (2, 1), (9, 3)])
 def test_each_move_suits_any_table_and_changes_a_large_one(shape):
     rng = np.random.default_rng(0)
-    dice = Dice(rng)
+    sampler = Sampler(rng)
     for move in MOVES:
         genes = rng.random(shape)
         before = genes.copy()
         for _ in range(30):
-            move(genes, dice, 0.5)
+            move(genes, sampler, 0.5)
         assert np.isfinite(genes).all()
         assert shape != (9, 3) or (genes != before).any()
