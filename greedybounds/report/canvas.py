@@ -23,8 +23,13 @@ from greedybounds.report.wording import ends, number, shortened
 
 # A figure is made inside `svg`, `pdf` or `png`, so that the report's style applies to it.
 Drawing = Callable[[], Figure]
-INK, GREY = "#1c2330", "#6b7280"
-BLUE, ORANGE, GREEN, RED, PURPLE = "#0b63a8", "#c76a00", "#0a7a55", "#c0262d", "#7b4bb3"
+INK = "#1c2330"
+GREY = "#6b7280"
+BLUE = "#0b63a8"
+ORANGE = "#c76a00"
+GREEN = "#0a7a55"
+RED = "#c0262d"
+PURPLE = "#7b4bb3"
 COLOURS = BLUE, ORANGE, GREEN, RED, PURPLE, INK, GREY
 VERDICT_COLOURS = {"tight": GREEN, "holds": BLUE, "violated": RED, "error": RED, "skipped": INK}
 # Dashes differ as well as colours, so that a figure survives printing in grey.
@@ -146,7 +151,9 @@ def log_axis(
     # The axis spans at least a factor of 2, so that a flat line looks flat.
     decades = max(1.12 * (high - low), 0.3)
     limits = 10 ** ((low + high - decades) / 2), 10 ** ((low + high + decades) / 2)
-    axes.set(**{f"{which}scale": "log", f"{which}lim": limits})
+    # The limits come first. Otherwise matplotlib seeks its own, and warns if the values are flat.
+    axes.set(**{f"{which}lim": limits})
+    axes.set(**{f"{which}scale": "log"})
 
     axis = axes.xaxis if which == "x" else axes.yaxis
     multiples = next((m for m in ((1, 2, 5), (1, 3)) if len(m) * decades <= most_ticks), (1,))

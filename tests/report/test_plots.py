@@ -130,3 +130,28 @@ def test_an_incomplete_study_shows_what_it_can(studies, kept):
             row.values = {name: runs[:1] for name, runs in row.values.items()}
         if drawing := view(study).drawing:
             assert canvas.svg(drawing, "a")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("level", [1e3, 1e20])
+def test_values_that_differ_only_by_rounding_are_drawn_flat_with_no_warning(result, level):
+    values = [level, np.nextafter(level, np.inf)] * 2
+    claim = result("a", slope=0.0)
+    for point, value in zip(claim.points, values, strict=True):
+        point.estimate, point.interval, point.predicted = value, None, level
+    points = [Measured(setting={"n": n}, ratio=v, runs=1) for n, v in enumerate(values, 1)]
+    profile = Profile(variable="n", limit="large", verdict="tight", points=points)
+    theorem = TheoremResult(id="t", verdict="tight", profiles=[profile])
+
+    for figure in (plots.claim_figure(claim), theorems.profiles_figure(theorem)):
+        low, high = figure.axes[0].get_ylim()
+        assert (level / low, high / level) == pytest.approx((2**0.5, 2**0.5), rel=0.01)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_flat_log_axis_that_panels_share_gives_no_warning():
+    _, (left, right) = canvas.panels("", [2], columns=2, share_y=True)
+    values = [1e3, np.nextafter(1e3, np.inf)]
+    right.plot(values)
+    canvas.log_axis(left, "y", values)
+    assert right.get_ylim() == left.get_ylim()
