@@ -39,6 +39,10 @@ class AmbiguousNumber(ValueError):
     """A column holds numbers, but the file does not tell which."""
 
 
+class NotANumber(ValueError):
+    """A cell is not a plain number."""
+
+
 def as_cells(values: Iterable[Any]) -> Cells:
     """Keep each number as it is, and give anything else, such as a date or a flag, as text."""
     return np.fromiter(map(_as_cell, values), object)
@@ -97,12 +101,13 @@ def read_numbers(
     }
     readings = {mark: convert(cells, mark) for mark in SPELLING if misfit[mark] < 0}
     if not readings:
-        where = place(rows[last := max(misfit.values())])
+        last = max(misfit.values())
+        where = place(rows[last])
         if cells[last] == UNSAVED:
             raise AmbiguousNumber(f"{where}; open the workbook in a spreadsheet, and save it")
         if decimal_marks([cells[last]]):
             raise AmbiguousNumber(f"{where} has another decimal mark than those above it")
-        raise ValueError(f"{where} is not a number")
+        raise NotANumber(f"{where} is not a number")
     mark = min(readings)
     if len(readings) > 1 and (differ := readings["."] != readings[","]).any():
         first = int(differ.argmax())

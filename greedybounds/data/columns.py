@@ -10,6 +10,7 @@ import pandas as pd
 from greedybounds.core.arrays import Array
 from greedybounds.data.cells import UNSAVED, Cells, is_number
 from greedybounds.data.table import Table, folded, listed
+from greedybounds.data.units import has_known_unit, split_terms
 
 POSITION = ":position"
 _SUMMARY_SUFFIX = re.compile(r"__(MIN|MAX)$")  # as Weights & Biases adds to each run's column
@@ -32,10 +33,7 @@ def x_columns(table: Table, given: Sequence[str]) -> dict[str, str]:
 def measured_columns(table: Table, patterns: Sequence[str], used: set[str]) -> list[str]:
     free = [column for column in table.columns if column not in used]
     if not patterns:
-        # Judged by the top rows, so that one bad cell is reported and does not hide its column.
-        tops = {column: list(filter(None, table.text(column, slice(50)))) for column in free}
-        shares = {name: np.mean([*map(is_number, top)] or 0) for name, top in tops.items()}
-        found = [name for name in free if shares[name] > 0.5 or UNSAVED in tops[name]]
+        found = [column for column in free if _looks_measured(table, column)]
         if not found:
             raise ValueError(f"{table.name} has no other column of numbers to take as y")
         table.notes.append(f"With no --y, the other numeric columns were taken: {listed(found)}.")
@@ -49,6 +47,16 @@ def measured_columns(table: Table, patterns: Sequence[str], used: set[str]) -> l
     if twice := used.intersection(found):
         raise ValueError(f"{min(twice)} is given to --y and also to --x, --run or --by")
     return list(dict.fromkeys(found))
+
+
+def _looks_measured(table: Table, column: str) -> bool:
+    """Judge by the top rows, so that one bad cell is reported and does not hide its column."""
+    top = list(filter(None, table.text(column, slice(50))))
+    numbers = sum(is_number(cell) or has_known_unit(cell) for cell in top)
+    if numbers > len(top) / 2 or UNSAVED in top:
+        return True
+    # A label such as 2nd also looks like a number with a unit, so here every cell must agree.
+    return any(map(split_terms, top)) and table.is_numeric(column)
 
 
 def without_copies(table: Table, columns: list[str]) -> list[str]:

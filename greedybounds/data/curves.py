@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ from greedybounds.analysis.table_fits import Group
 from greedybounds.core.arrays import Array
 from greedybounds.data import columns, hints
 from greedybounds.data.columns import POSITION, row_labels
+from greedybounds.data.spellings import lookalikes, with_usual_spellings
 from greedybounds.data.table import Table, folded, listed
 
 FILES, COLUMNS = ":files", ":columns"
@@ -35,22 +38,30 @@ class Selection:
             raise ValueError(f"--from must be a finite number, got {self.start}")
 
 
+class _Piece(NamedTuple):
+    """What one column of one file gives to one group."""
+
+    file: str
+    group: Group
+    units: list[str | None]  # of each variable, and then of the measurement
+
+
 def read_groups(tables: Iterable[Table], chosen: Selection) -> tuple[list[Group], list[str]]:
     """Return the groups in order of appearance, and notes on how the tables were taken."""
-    pieces: list[tuple[str, Group]] = []  # what one column of one file gives to one group
+    pieces: list[_Piece] = []
     files = []
     for table in tables:
-        pieces += [(table.name, piece) for piece in _pieces(table, chosen)]
+        pieces += _pieces(table, chosen)
         files.append((table.name, table.notes))
     notes = [f"{name}: {note}" if files[1:] else note for name, own in files for note in own]
-    if not any(piece.x.size for _, piece in pieces):
-        _, first = pieces[0]
+    if not any(piece.group.x.size for piece in pieces):
+        first = pieces[0].group
         problem = f"no row has {first.axes[0]} and {first.quantity} to fit."
         raise ValueError(" ".join([problem, *notes]))
 
     split_files = len(files) > 1 and (FILES in chosen.by or not (FILES in chosen.run or chosen.by))
     split_columns = COLUMNS not in chosen.run and (
-        COLUMNS in chosen.by or len({folded(piece.quantity) for _, piece in pieces}) > 1
+        COLUMNS in chosen.by or len({folded(piece.group.quantity) for piece in pieces}) > 1
     )
     if len(files) > 1 and FILES not in (*chosen.run, *chosen.by):
         notes.append(
@@ -61,17 +72,23 @@ def read_groups(tables: Iterable[Table], chosen: Selection) -> tuple[list[Group]
     if split_columns and COLUMNS not in chosen.by:
         notes.append(f"Each column was fitted on its own. If they are runs, add --run {COLUMNS}.")
 
-    members: dict[tuple[str, ...], list[Group]] = defaultdict(list)
-    for file, piece in pieces:
-        members[file * split_files, piece.name or "", piece.quantity * split_columns].append(piece)
+    members: dict[tuple[str, ...], list[_Piece]] = defaultdict(list)
+    for piece in pieces:
+        file = piece.file if split_files else ""
+        column = piece.group.quantity if split_columns else ""
+        members[file, piece.group.name or "", column].append(piece)
     _check_group_count(len(members))
-    groups = [_joined(", ".join(filter(None, key)) or None, own) for key, own in members.items()]
-    for pair in hints.lookalikes(group.name or "" for group in groups):
+    groups = []
+    for key, own in members.items():
+        _require_same_units(own)
+        name = ", ".join(filter(None, key)) or None
+        groups.append(_joined(name, [piece.group for piece in own]))
+    for pair in lookalikes(group.name or "" for group in groups):
         notes.append(f"Warning: {pair} look alike, but were fitted as separate groups.")
     return groups, notes
 
 
-def _pieces(table: Table, chosen: Selection) -> Iterator[Group]:
+def _pieces(table: Table, chosen: Selection) -> Iterator[_Piece]:
     axes = columns.x_columns(table, chosen.x)
     run_columns, by_columns = (
         [table.find(name) for name in names if name not in (FILES, COLUMNS)]
@@ -82,13 +99,22 @@ def _pieces(table: Table, chosen: Selection) -> Iterator[Group]:
     used = {*axes.values(), *run_columns, *by_columns}
     is_a_matrix = table.is_unnamed and len(table.columns) > 1 and used == {POSITION}
     if is_a_matrix and not chosen.y and COLUMNS not in chosen.by:
-        yield _matrix(table, list(axes), chosen.start)
+        matrix = _matrix(table, list(axes), chosen.start)
+        yield _Piece(table.name, matrix, [None, _matrix_unit(table)])
         return
     y_columns = columns.measured_columns(table, chosen.y, used)
     if COLUMNS in chosen.run:
         y_columns = columns.without_copies(table, y_columns)
     runs, labels = row_labels(table, run_columns), row_labels(table, by_columns)
     x = np.column_stack([columns.x_values(table, own, runs, labels) for own in axes.values()])
+    if labels is not None:
+        # A position is counted within a label's rows, so it cannot show that two labels are one.
+        if POSITION not in used:
+            labels = with_usual_spellings(table, labels, x)
+        table.notes += hints.lone_rows(table, labels)
+    if runs is not None:
+        for pair in lookalikes(pd.unique(runs)):
+            table.notes.append(f"Warning: {pair} look alike, but were taken as separate runs.")
     blank = {column: table.is_missing(column) for column in y_columns}
     logged = ~np.logical_and.reduce(list(blank.values()))
     kept = np.ones(len(table), dtype=bool)
@@ -111,10 +137,12 @@ def _pieces(table: Table, chosen: Selection) -> Iterator[Group]:
             table.notes.append(
                 f"{column} is blank or n/a in {count:,} of {len(y):,} rows, left out as not logged."
             )
+        units = [table.units.get(own) for own in (*axes.values(), column)]
         for name, rows in zip(names, members, strict=True):
             rows = rows[~blank[column][rows]]
             own_runs = None if runs is None else runs[rows]
-            yield Group(name, list(axes), column, x[rows], y[rows], own_runs)
+            group = Group(name, list(axes), column, x[rows], y[rows], own_runs)
+            yield _Piece(table.name, group, units)
 
     largest = max(members, key=len)
     if (rows := largest[~blank[column][largest]]).size:
@@ -142,6 +170,31 @@ def _matrix(table: Table, axes: list[str], start: float | None) -> Group:
     run, place = np.nonzero(np.isfinite(values) & (np.arange(values.shape[1]) + 1 >= (start or 0)))
     x = place[:, None].astype(float) + 1
     return Group(None, axes, "value", x, values[run, place], run)
+
+
+def _matrix_unit(table: Table) -> str | None:
+    units = {table.units.get(c) for c in table.columns if np.nan_to_num(table.numbers(c)).any()}
+    if len(units) > 1:
+        raise ValueError(f"{table.name}: the columns are not in the same unit; write them in one")
+    return next(iter(units), None)
+
+
+def _require_same_units(pieces: list[_Piece]) -> None:
+    """Refuse to pool files or columns whose numbers are in different units."""
+    filled = [piece for piece in pieces if piece.group.y.any()]  # Zeros need no unit.
+    for one, other in pairwise(filled):
+        for place, (unit, other_unit) in enumerate(zip(one.units, other.units, strict=True)):
+            if unit != other_unit:
+                raise ValueError(
+                    f"{_describe_unit(one, place)}, but {_describe_unit(other, place)}; "
+                    "write them in one unit to pool them"
+                )
+
+
+def _describe_unit(piece: _Piece, place: int) -> str:
+    column = [*piece.group.axes, piece.group.quantity][place]
+    unit = piece.units[place]
+    return f"{column} in {piece.file} " + (f"is in {unit}" if unit else "has no unit")
 
 
 def _rows_to_fit(

@@ -9,7 +9,7 @@ from greedybounds.bounds.geometry.eigenvalue import smallest_eigenvalue
 from greedybounds.core.arrays import Arms, Array
 from greedybounds.data import Table
 from greedybounds.data.features import Encoder
-from greedybounds.data.hints import lookalikes
+from greedybounds.data.spellings import lookalikes
 from greedybounds.data.table import listed
 
 MOST_CLASSES = 30

@@ -11,6 +11,7 @@ from greedybounds.data.cells import SEPARATORS, is_number
 from greedybounds.data.layout import COMMENT, ROWS_SAMPLED, Row, data_table, find_layout
 from greedybounds.data.source import MOST_COLUMNS, Source
 from greedybounds.data.table import Table
+from greedybounds.data.units import split_terms
 
 _CHARACTERS_SAMPLED = 1_000_000
 _CHARACTERS_PER_LINE = 1000
@@ -69,8 +70,11 @@ def _find_separator(lines: list[str]) -> str:
 
 
 def _simplified(line: str) -> str:
-    """Remove padding and decimal commas, which the sniffer would take for separators."""
+    """Remove padding, units and decimal commas, in which the sniffer would find separators."""
     line = _PADDING.sub("", line.strip(" ")[:_CHARACTERS_PER_LINE])
+    parts = re.split(r"([\t;,|])", line)
+    if len(parts) > 1:  # Otherwise the space in "3 ms" may be the separator.
+        line = "".join("0" if split_terms(part) else part for part in parts)
     if " " in line and all(map(is_number, line.split())):
         return line.replace(",", ".")
     return _DECIMAL_COMMA.sub("0", line)

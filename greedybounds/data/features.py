@@ -9,7 +9,7 @@ import numpy as np
 from greedybounds.core.arrays import Arms, Array
 from greedybounds.data import Table
 from greedybounds.data.cells import SPELLING, Cells, convert, numbers_and_texts
-from greedybounds.data.hints import lookalikes
+from greedybounds.data.spellings import lookalikes
 from greedybounds.data.table import listed
 
 MOST_LEVELS = 20

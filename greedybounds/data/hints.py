@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,12 @@ from scipy.stats import linregress
 
 from greedybounds.core.arrays import Array
 from greedybounds.data.cells import Cells, is_word
-from greedybounds.data.table import Table, folded, listed
+from greedybounds.data.table import Table, listed
 
 Rows = NDArray[np.intp]  # places in a table
 
 _POINTS_SAMPLED = 30
 _COLUMNS_TRIED = 30
-_SLIPS = re.compile(r"""[\u00ad\u200c-\u200f]|(?<=[a-z])-(?=[a-z])|^['"‘“]+|['"’”.,;:!。]+$""")
 _RUN_NAME = re.compile(r"seed|run|trial|rep|fold|(^|[\W_])id$", re.IGNORECASE)
 _UNITS = {"ns", "us", "µs", "ms", "sec", "min", "kb", "mb", "gb", "kib", "mib", "gib"}
 
@@ -33,6 +32,19 @@ def require_one_unit(table: Table, unused: list[str], groups: list[Rows]) -> Non
                         f"{table.name}: the unit in column {column} changes between rows "
                         f"({listed(units)}); convert the values to one unit"
                     )
+
+
+def lone_rows(table: Table, labels: Cells) -> list[str]:
+    """Warn of labels that have one row, where others have enough for a fit."""
+    counts = Counter(labels.tolist())
+    lone = [row for row, label in enumerate(labels.tolist()) if counts[label] == 1]
+    if not lone or max(counts.values()) < 3:
+        return []
+    shown = listed([f"{labels[row]!r} (line {table.line(row)})" for row in lone])
+    return [
+        f"Warning: only one row has the label {shown}. If it is a total, remove the row; "
+        "if the label is misspelt, correct it."
+    ]
 
 
 def moving_variables(
@@ -128,16 +140,6 @@ def pooled_curves(
             "taken as independent, so the interval may be too narrow. Label them and add --run."
         ]
     return _separate_curves(axis, x[rows], y[rows])
-
-
-def lookalikes(names: Iterable[str]) -> list[str]:
-    """Return the pairs of names that differ only as a slip of the hand would make them."""
-    first: dict[str, str] = {}
-    return [
-        f"{other!r} and {name!r}"
-        for name in names
-        if (other := first.setdefault(_SLIPS.sub("", folded(name)), name)) != name
-    ]
 
 
 def _labels_whole_curves(frame: pd.DataFrame) -> bool:

@@ -3,7 +3,7 @@
 import csv
 import re
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, chain, islice
 from statistics import mode
@@ -14,12 +14,12 @@ import numpy as np
 from greedybounds.data.cells import NO_NUMBER, SEPARATORS, as_cells, is_number, is_word
 from greedybounds.data.source import Source
 from greedybounds.data.table import Table, listed
+from greedybounds.data.units import base_unit, split_terms, unit_named
 
 NO_HEADER = "There is no header, so the columns are named by number, from 1."
 EMPTY_ROWS = "Skipped empty rows"
 COMMENT = re.compile(r"\s*#(?![,;]|N/A|\d)|```")
 ROWS_SAMPLED = 300
-_TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
 _UNIT = re.compile(r"(?i)[(\[].*|%|\w+/s|[nuµμm]?s|[kmg]i?b|sec|(second|byte|round|step|unit)s")
 _ROUGH_NUMBER = re.compile(
     r"(about|around|approx\w*|roughly|circa|ca|[~≈<>≤≥$€£]=?)\.? ?[-+−]?\d[\d.,]*"
@@ -77,15 +77,14 @@ def data_table(source: Source, layout: Layout, rows: Iterable[Row], dtype: Any) 
     table = Table(source, layout.header, cells, lines, "," if layout.separator == ";" else ".")
     skipped[EMPTY_ROWS] = [line for line in skipped[EMPTY_ROWS] if line < lines[-1]]
     table.notes += [f"{kind}: line {listed(own)}." for kind, own in skipped.items() if own]
-    if str(cells[-1, 0]).casefold().rstrip(":") in _TOTALS and cells[-1, 0] not in cells[:-1, 0]:
-        table.notes.append(f"Warning: line {lines[-1]} looks like a total, but was read as data.")
     return table
 
 
 def find_layout(source: Source, lines: list[str], file: Iterable[Row], separator: str) -> Layout:
     """Find the header in the top of a file, which is given both as lines and as rows of text."""
     filled = (row for row in file if any(row.cells) and not COMMENT.match(lines[row.start]))
-    rows = list(islice(filled, ROWS_SAMPLED))
+    written = list(islice(filled, ROWS_SAMPLED))
+    rows = _without_units(written)
     if not rows:
         raise ValueError(f"{source.name} has no rows of data")
     width = mode(len(row.cells) for row in reversed(rows[len(rows) // 3 :]))  # Titles are on top.
@@ -95,7 +94,7 @@ def find_layout(source: Source, lines: list[str], file: Iterable[Row], separator
         if levels or units or not _is_title(rows[top : top + 20], width):
             break
     if levels or _is_header(rows[top:]):
-        own = rows[top : top + (len(levels) or 1 + units)]
+        own = written[top : top + (len(levels) or 1 + units)]
         levels, start, end = levels or [own[0].cells], own[0].start, own[-1].end
     else:
         above = rows[top - 1] if top else None
@@ -121,6 +120,24 @@ def find_layout(source: Source, lines: list[str], file: Iterable[Row], separator
         source.notes.append(NO_HEADER)
         return Layout(separator, [str(n + 1) for n in range(width)], [], end)
     return Layout(separator, names, [row.cells for row in own] or levels, end)
+
+
+def _without_units(rows: list[Row]) -> list[Row]:
+    """Leave only the number of a cell such as 3 ms, if its column has more like it.
+
+    The cell would otherwise pass for a name, as 4 KB rightly does above a column of times.
+    """
+    bases = [[base_unit(cell) for cell in row.cells] for row in rows]
+    counts = Counter(pair for own in bases for pair in enumerate(own))
+    numbers = Counter(place for row in rows for place, c in enumerate(row.cells) if is_number(c))
+    plain = []
+    for row, own in zip(rows, bases, strict=True):
+        cells = list(row.cells)
+        for place, base in enumerate(own):
+            if base is not None and counts[place, base] > max(1, numbers[place]):
+                cells[place] = split_terms(cells[place])[0].number
+        plain.append(row._replace(cells=cells))
+    return plain
 
 
 def _levels(rows: list[list[str]]) -> list[list[str]]:
@@ -240,6 +257,12 @@ def _header_above(
         return [], start
     if len(above.cells) == width != len(data[-1].cells):  # A later row has the wrong width.
         return above.cells, above.start
+    is_unit = [unit_named(cell).is_known for cell in data[0].cells]
+    if separator == " " and any(is_unit) and len(above.cells) == width - sum(is_unit):
+        raise ValueError(
+            f"{source.name}, line {start + 1}: spaces split the cells, and also split a number "
+            "from its unit; write 3ms for 3 ms, or put commas between the cells"
+        )
     labels = [row.cells[0] for row in data]
     counted = separator != "," and all(map(str.isdigit, labels))
     quoted = lines[start].startswith('"')

@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from greedybounds.core.arrays import Array
-from greedybounds.data.binary import read_array, read_parquet, read_workbook
+from greedybounds.data.binary import read_array, read_parquet
 from greedybounds.data.delimited import read_delimited
 from greedybounds.data.layout import EMPTY_ROWS
 from greedybounds.data.records import JSON_OPENING, read_records
 from greedybounds.data.source import as_utf8, load
 from greedybounds.data.table import Table, listed
+from greedybounds.data.workbook import read_workbook
 
 _READERS_BY_SIGNATURE = {
     b"PK\x03\x04": read_workbook,

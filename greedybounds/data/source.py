@@ -3,7 +3,10 @@
 import gzip
 import io
 import sys
+import warnings
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from unicodedata import normalize
@@ -14,7 +17,17 @@ MOST_BYTES = 500_000_000
 MOST_CELLS = 50_000_000
 MOST_COLUMNS = 100_000
 
-_ENCODINGS = "ascii", "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"
+_ENCODINGS = (
+    "ascii",
+    "utf-8",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "utf-32-le",
+    "utf-32-be",
+    "cp1252",
+)
 
 
 class TooLarge(ValueError):
@@ -62,7 +75,10 @@ def as_utf8(source: Source) -> Source:
     data = source.data.rstrip(b"\x1a")  # Old Windows programs end a file with Ctrl-Z.
     encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=MOST_BYTES)["encoding"]
     if encoding is None or "\0" in (text := data.decode(encoding, "backslashreplace")):
-        raise ValueError(f"{source.name} is damaged or is not a text file; save the table as CSV")
+        raise ValueError(
+            f"{source.name} is damaged or is not a text file in a known encoding; "
+            "save the table as CSV in UTF-8"
+        )
     if not encoding.lower().startswith(("ascii", "utf")):
         source.notes.append(f"The file is not UTF-8, so it was read as {encoding}.")
     # Joined files hold several byte order marks, and macOS stores an accent as its own character.
@@ -70,3 +86,17 @@ def as_utf8(source: Source) -> Source:
     if not text or text.isspace():
         raise ValueError(f"{source.name} is empty")
     return Source(source.name, text.encode(), source.notes)
+
+
+@contextmanager
+def reading(source: Source, kind: str) -> Iterator[None]:
+    """Give one ValueError for the many kinds of error that a damaged file raises in a library."""
+    try:
+        # openpyxl warns about styles and extensions, which have no bearing on the cells.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            yield
+    except (TooLarge, ImportError):
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split())[:200] or type(error).__name__
+        raise ValueError(f"{source.name} cannot be read as {kind}: {cause}") from None

@@ -15,10 +15,13 @@ from greedybounds.data.cells import (
     NO_LABEL,
     AmbiguousNumber,
     Cells,
+    NotANumber,
     decimal_marks,
     read_numbers,
 )
 from greedybounds.data.source import Source
+from greedybounds.data.totals import count_data_rows, summary_column
+from greedybounds.data.units import read_with_units, split_terms
 
 _CELLS_SAMPLED = 20_000
 
@@ -52,7 +55,16 @@ class Table:
         if not cells.size:
             raise ValueError(f"{source.name} has no rows of data")
         self.name, self.notes = source.name, source.notes
+        count = count_data_rows(cells)
+        if count < len(cells):
+            self.notes.append(f"Left out line {listed(lines[count:])}, as a total or an average.")
+            cells, lines = cells[:count], lines[:count]
+        if summary_column(cells) is not None:
+            self.notes.append(
+                f"Warning: line {lines[-1]} looks like a total, but was read as data."
+            )
         self._cells, self._lines, self._likely_mark = cells, lines, likely_mark
+        self.units: dict[str, str] = {}  # of the columns in which numbers() has found one
         self._positions: dict[str, int] = {}
         self._repeated: set[str] = set()
         self.columns: list[str] = []
@@ -118,14 +130,25 @@ class Table:
         return np.array(["" if text in NO_LABEL else text for text in texts], dtype=object)
 
     def numbers(self, column: str) -> Array:
-        """Return a column as floats, with NaN where a cell is missing."""
+        """Return a column as floats, with NaN where a cell is missing.
+
+        Times that are written with a unit are given in seconds, and sizes in bytes.
+        """
         cells = self.cells(column)
 
         def place(row: int) -> str:
-            shown = cells[row] if len(cells[row]) < 60 else cells[row][:57] + "..."
+            text = str(cells[row])
+            shown = text if len(text) < 60 else text[:57] + "..."
             return f"{self.where(row)}: {shown!r} in column {column}"
 
-        values, assumed = read_numbers(cells, self._marks, self._likely_mark, place)
+        try:
+            values, assumed = read_numbers(cells, self._marks, self._likely_mark, place)
+        except NotANumber:
+            if not any(split_terms(str(cell)) for cell in cells[:_CELLS_SAMPLED].tolist()):
+                raise
+            values, assumed, self.units[column] = read_with_units(
+                cells, self._marks, self._likely_mark, place
+            )
         notes = [f"In column {column}, {each}." for each in assumed]
         self.notes += [note for note in notes if note not in self.notes]
         return values
@@ -145,5 +168,8 @@ class Table:
         stride = 1 + self._cells.size // _CELLS_SAMPLED
         sample = self._cells[::stride, :_CELLS_SAMPLED].ravel().tolist()
         # A stored fraction suggests the point, but only text can show how text is spelled.
-        texts = (cell for cell in sample if isinstance(cell, str))
-        return decimal_marks(texts) or decimal_marks(map(str, sample))
+        texts = [cell for cell in sample if isinstance(cell, str)]
+        before_units = (term.number for text in texts for term in split_terms(text))
+        return (
+            decimal_marks(texts) or decimal_marks(before_units) or decimal_marks(map(str, sample))
+        )

@@ -136,6 +136,78 @@ def test_what_is_ambiguous_is_refused_by_name(fit, table, arguments, named):
     assert named in fit(table, arguments)
 
 
+def timings(sizes, unit, scale):
+    return pd.DataFrame({"n": sizes, "time": [f"{n**1.5 * scale:g} {unit}" for n in sizes]})
+
+
+@pytest.mark.parametrize("y", ["", "--y time"])
+def test_times_whose_unit_changes_are_fitted(fit, y):
+    table = pd.concat([timings(T[:4], "us", 1), timings(T[4:], "ms", 1e-3)])
+    [found] = fit(table, f"--x n {y}")
+    assert found["slope"] == pytest.approx(1.5, abs=1e-4)
+
+
+def test_pooled_files_are_read_in_one_unit():
+    files = [timings(T[:4], "ms", 1000), timings(T[4:], "s", 1)]
+    [found] = gb.fit(files, x="n", y="time", run=":files")
+    assert found.slope == pytest.approx(1.5, abs=1e-4)
+
+
+@pytest.mark.parametrize(("unit", "said"), [("cycles", "is in cycles"), ("", "has no unit")])
+def test_files_in_unrelated_units_are_not_pooled(unit, said):
+    with pytest.raises(ValueError, match=f"is in seconds, but time in .* {said}"):
+        gb.fit([timings(T, "ms", 1), timings(T, unit, 1)], x="n", y="time", run=":files")
+
+
+def test_bare_rows_in_unrelated_units_are_refused(fit):
+    assert "not in the same unit" in fit("1 ms,2 MB\n2 ms,3 MB\n3 ms,4 MB\n", "--x :position")
+
+
+def two_algorithms():
+    table = curves([T] * 4, [0.5, 0.6, 1, 1.1]).reset_index(drop=True)
+    return table.assign(algo=np.where(table["seed"] < 2, "greedy", "oful"))
+
+
+def estimates(found):
+    return [(each["group"], each["slope"], each["interval"]) for each in found]
+
+
+@pytest.mark.parametrize("run", ["", "--run seed"])
+@pytest.mark.parametrize(("row", "slip"), [(0, "GREEDY"), (8, "ｇｒｅｅｄｙ"), (12, "Greedy.")])
+def test_a_rare_spelling_joins_its_group(fit, row, slip, run):
+    table, options = two_algorithms(), f"--x t --y y --by algo {run}"
+    clean = fit(table, options)
+    table.loc[row, "algo"] = slip
+    found = fit(table, options)
+    assert estimates(found) == estimates(clean)
+    assert f"Took {slip!r} as another spelling of 'greedy': line {row + 2}." in found[0]["notes"]
+
+
+@pytest.mark.parametrize("grid", [T[:2], T + 1], ids=["few rows at the same x", "many at other x"])
+def test_groups_that_may_differ_on_purpose_stay_apart(fit, grid):
+    table = curves([T, grid], [0.5, 1]).replace({"seed": {0: "m", 1: "M"}})
+    found = fit(table, "--x t --y y --by seed")
+    assert [each["group"] for each in found] == ["m", "M"]
+    assert "'m' and 'M' look alike" in str(found[0]["notes"])
+
+
+def test_runs_that_look_alike_are_named(fit):
+    table = curves([T] * 2, [0.5, 0.6]).replace({"seed": {0: "a", 1: "A"}})
+    [found] = fit(table, "--x t --y y --run seed")
+    assert "'a' and 'A' look alike, but were taken as separate runs" in str(found["notes"])
+
+
+@pytest.mark.parametrize("last", [",,999,Total", "6,32704,999,Total", "Total,,999,"])
+def test_a_last_row_of_totals_changes_no_fit(fit, last):
+    text, options = two_algorithms().to_csv(index=False), "--x t --y y --by algo --run seed"
+    assert estimates(fit(text + last, options)) == estimates(fit(text, options))
+
+
+def test_a_group_of_one_row_is_named_with_its_line(fit):
+    found = fit(two_algorithms().to_csv(index=False) + "6,32704,999,Gesamt", "--x t --by algo")
+    assert "only one row has the label 'Gesamt' (line 38)" in str(found[-1]["notes"])
+
+
 def test_a_form_gives_its_constants(fit):
     n = np.geomspace(1e6, 1e11, 8)
     [found] = fit({"N": n, "loss": 1.7 + 400 / n**0.34}, "--x N --y loss --form E+A/N**a")

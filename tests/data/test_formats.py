@@ -36,13 +36,27 @@ def workbook(hidden=(), declares_size=True, **sheets):
     return file.getvalue()
 
 
-def edited(content, old, new):
+def edited(content, old, new, part="xl/worksheets/sheet1.xml"):
     """Return a workbook with its XML changed, as another program would have written it."""
     file = io.BytesIO()
     with ZipFile(io.BytesIO(content)) as before, ZipFile(file, "w") as after:
-        assert old in before.read("xl/worksheets/sheet1.xml")
+        assert old in before.read(part)
         for name in before.namelist():
             after.writestr(name, before.read(name).replace(old, new))
+    return file.getvalue()
+
+
+def strict(content):
+    """Return a workbook in the namespaces of Strict Open XML."""
+    usual, new = b"schemas.openxmlformats.org/", b"purl.oclc.org/ooxml/"
+    content = edited(content, usual + b"spreadsheetml/2006/", new + b"spreadsheetml/")
+    links = usual + b"officeDocument/2006/"
+    return edited(content, links, new + b"officeDocument/", "_rels/.rels")
+
+
+def zipped(name, text):
+    with ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr(name, text)
     return file.getvalue()
 
 
@@ -75,6 +89,9 @@ SAVED = {
         workbook(a=[["Results"], [], *ROWS]),
         b"</sheetData>",
         b'</sheetData><mergeCells><mergeCell ref="A1:C2"/></mergeCells>',
+    ),
+    "xlsx with relative links": edited(
+        workbook(a=ROWS), b'Target="/xl/', b'Target="', "xl/_rels/workbook.xml.rels"
     ),
     "xlsx with a comment and a repeated header": workbook(
         a=[*ROWS[:2], ["# more"], ROWS[0], *ROWS[2:]]
@@ -170,6 +187,17 @@ def test_a_formula_gives_its_saved_value_or_says_that_it_has_none(saved):
     assert read_table(saved(empty_text)).is_missing("y").tolist() == [False, True]
 
 
+def test_formulas_are_looked_for_in_the_sheet_that_is_read(saved):
+    content = workbook(hidden=["a"], a=[["y"], ["=1"], [2]], b=[["y"], [1], ["=2"]])
+    with pytest.raises(ValueError, match=r"sheet b\), line 3: .*no saved value"):
+        read_table(saved(content)).numbers("y")
+
+
+def test_a_sheet_of_numbers_with_units_holds_numbers(saved):
+    content = workbook(Runs=[["time"], ["5 ms"], ["2 s"]], Other=[[1]])
+    assert read_table(saved(content)).numbers("time").tolist() == [0.005, 2]
+
+
 def test_the_sheet_that_was_read_is_named(saved):
     content = workbook(hidden=["Old"], Old=[[1]], Empty=[], About=[["Notes"]], Runs=ROWS, Sum=[[2]])
     table = read_table(saved(content))
@@ -239,6 +267,9 @@ REFUSED = {
     "has no rows": npy([]),
     "no rows of data": FRAME[:0].to_parquet(),
     "is empty": workbook(a=[]),
+    "Strict Open XML format; save it as": strict(SAVED["xlsx"]),
+    "another kind of zip archive": zipped("results.csv", "t,y\n1,2\n"),
+    "no visible sheet": edited(SAVED["xlsx"], b'"visible"', b'"hidden"', "xl/workbook.xml"),
     "an .xls workbook": b"\xd0\xcf\x11\xe0\xa1\xb1",
     "damaged or is not a text file": b"t,y\n1,2\n\0\0\0\0",
     "nested too deeply": b'{"a":' * 100_000,

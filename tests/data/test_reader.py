@@ -42,6 +42,9 @@ SAVED = {
     "utf-16 unmarked": CSV.encode("utf-16-le"),
     "cp1252": CSV.encode("cp1252"),
     "utf-32": CSV.encode("utf-32"),
+    "utf-32 unmarked": CSV.encode("utf-32-le"),
+    "utf-32 unmarked, big-endian": CSV.encode("utf-32-be"),
+    "utf-32 unmarked json lines": LINES.encode("utf-32-le"),
     "ctrl-z": CSV + "\x1a",
     "loose accent": CSV.replace("é", "e\u0301"),
     "gzip": gzip.compress(CSV.encode()),
@@ -176,8 +179,31 @@ def test_missing_cells(saved):
     np.testing.assert_array_equal(table.numbers("y"), [np.nan, np.nan, 2])
 
 
-def test_a_row_of_totals_is_pointed_out(saved):
-    assert "line 5 looks like a total" in read_table(saved(CSV + "Total,1,2\n")).notes[0]
+@pytest.mark.parametrize(
+    ("content", "lines"),
+    [
+        (CSV + "Total,1,2\n", "5"),
+        (CSV + "\nＴＯＴＡＬ:,,2\n", "6"),
+        ("t,y\n1,2\n2,3\n4,5\nMean,3.3\nGrand total,10\n", "5, 6"),
+        ("t,name,y\n1,a,2\n2,a,3\n4,a,5\n7,Sum,10\n", "5"),
+        (LINES + '{"name": "Total", "regret": 9}', "4"),
+    ],
+)
+def test_closing_totals_are_left_out(saved, content, lines):
+    table = read_table(saved(content))
+    assert len(table) == 3
+    assert f"Left out line {lines}, as a total or an average." in table.notes
+
+
+def test_a_label_that_other_rows_have_is_no_total(saved):
+    table = read_table(saved("name,y\ntotal,1\npart,2\nTotal,3\n"))
+    assert (len(table), table.notes) == (3, [])
+
+
+def test_a_statistic_that_may_name_a_method_is_kept_with_a_warning(saved):
+    table = read_table(saved("name,y\nmode,1\ntrimmed,2\nmean,3\n"))
+    assert len(table) == 3
+    assert "line 4 looks like a total" in table.notes[0]
 
 
 def test_standard_input(monkeypatch):
