@@ -35,17 +35,17 @@ from greedybounds.catalog.request import Request as Request
 from greedybounds.catalog.request import requested
 from greedybounds.core.arrays import generator
 from greedybounds.core.policy import PolicyFactory
-from greedybounds.engine.claims import check_claims, run_study
+from greedybounds.engine.claims import check_claims, described
 from greedybounds.engine.cost import claims_estimate, require_room, time_estimate
 from greedybounds.engine.curves import run_curves, worst_adversary
-from greedybounds.engine.evaluation import described
 from greedybounds.engine.finds import find_of
 from greedybounds.engine.mishaps import as_error_of
 from greedybounds.engine.search import theorems
 from greedybounds.engine.search.repairs import Repairer
-from greedybounds.engine.search.worst import Finding, worst_setting
+from greedybounds.engine.search.worst import WorstSetting, worst_setting
 from greedybounds.engine.session import Options as Options
 from greedybounds.engine.session import session
+from greedybounds.engine.studies import run_study
 from greedybounds.engine.sweep import Part, RunError
 from greedybounds.engine.sweep import Sweep as Sweep
 from greedybounds.engine.workers import job_count
@@ -81,7 +81,8 @@ def check(
 ) -> Report:
     """Check theorems and claims: your own, or globs on the built-in ids. Nothing is written.
 
-    With ``repair``, each violated theorem's result also gets statements that survive.
+    With ``repair``, a violated theorem also gets statements that survive, and a loose one a sharper
+    statement.
     """
     chosen = catalog.resolved(claims, policy)
     with session(Options(seed=seed, jobs=jobs, max_seconds=max_seconds)) as sweep:
@@ -182,8 +183,10 @@ def _check_theorem(
     assert isinstance(result, TheoremResult)
     result.file, result.about = file_of(theorem)
     known = baseline if baseline is not None and baseline.states_the_same(result) else None
-    archives = theorems.check_theorem(sweep, theorem, domain, result, scale=scale, known=known)
-    for cell in sweep.stalled()[-1:] if sweep.out_of_time else ():
+    plan = theorems.Plan(scale=scale, known=known)
+    archives = theorems.check_theorem(sweep, theorem, domain, result, plan)
+    if sweep.out_of_time and sweep.stalled():
+        cell = sweep.stalled()[-1]
         where = domain.at(cell.setting or ())
         result.reason += f" {where[0].upper()}{where[1:]}, {cell.stalled}."
     result.find = find_of(sweep, domain, result)
@@ -193,8 +196,8 @@ def _check_theorem(
         if each.counterexample:
             at = ", ".join(f"{name}={value!r}" for name, value in each.values_to_repeat().items())
             each.counterexample_command = f"greedybounds.check(theorem.at({at}), seed={sweep.seed})"
-    if repair and result.verdict == "violated":
-        repairer = Repairer(archives, partial(domain_of, load_policy=load_policy), scale)
+    if repair:
+        repairer = Repairer(archives[0], partial(domain_of, load_policy=load_policy), scale)
         repairer.fill_in(theorem, result)
     return result
 
@@ -209,7 +212,7 @@ def check_request(request: Request, options: Options) -> Report:
     with session(options, request, loaded) as sweep:
         stated = (item for item in items if isinstance(item, Stated))
         kinds = Counter("theorem" if isinstance(item, Theorem) else "claim" for item in stated)
-        counted = " and ".join(f"{n} {kind}{'s' * (n != 1)}" for kind, n in kinds.items())
+        counted = " and ".join(f"{n} {kind}{'' if n == 1 else 's'}" for kind, n in kinds.items())
         options.tell(f"Checking {counted or '0 claims'}, with seed {sweep.seed}.")
         if request.policy and (estimate := claims_estimate(sweep, claims, scale)):
             options.tell(f"{estimate} --max-seconds sets a limit.")
@@ -375,7 +378,9 @@ def write_fits(found: Sequence[Fit], out: Path, command: str = "") -> None:
     write_report(Report(claims=lines, theorems=judged, fits=rest), out)
 
 
-def falsify(theorem: Theorem, ceiling: float, *, seed: int, runs: int, seconds: float) -> Finding:
+def falsify(
+    theorem: Theorem, ceiling: float, *, seed: int, runs: int, seconds: float
+) -> WorstSetting:
     """Search an upper bound on a quantile for its worst setting, within a time limit."""
     with session(Options(seed=seed, jobs=1, isolated=True)) as sweep:
         domain = domain_of(theorem, load_policy)

@@ -191,7 +191,9 @@ class BanditMeasure(Measure):
     def notes(self, runs: Sequence[Mapping[str, Any]]) -> list[str]:
         return measures.remarks(runs, "")
 
-    def why_a_pass_is_empty(self, runs: Sequence[Mapping[str, Any]], growing: Collection[str]) -> str:
+    def why_a_pass_is_empty(
+        self, runs: Sequence[Mapping[str, Any]], growing: Collection[str]
+    ) -> str:
         """At one horizon, a large enough C covers even a policy that never learns."""
         if {*TIME, "horizon"} & {*growing} or not measures.has_stopped_learning(runs):
             return ""

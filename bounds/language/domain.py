@@ -91,7 +91,9 @@ class Domain:
         self.forall = {name: space.read(known, letters) for name, space in forall.items()}
         for sides in self.proof:
             if arrays := sides.measured & forall.keys():
-                raise ValueError(f"{min(arrays)} is an array, so let the measure return what is needed")
+                raise ValueError(
+                    f"{min(arrays)} is an array, so let the measure return what is needed"
+                )
         formulas = [side for each in (statement, *steps) for side in (each.left, each.bound)]
         readers = *formulas, *rules, *self.derived.values(), *self.forall.values()
         self.read = frozenset().union(*(reader.names for reader in readers))

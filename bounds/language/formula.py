@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from greedybounds.bounds.language.grammar import FUNCTIONS, Reader, binary, text_of, unknown_name
-from greedybounds.bounds.statistics.growth import Rate
+from greedybounds.bounds.statistics.rates import Rate
 
 MOST_CHARACTERS = 1000
 _MOST_POWER = 1000  # for all the constant exponents around one symbol, multiplied
@@ -107,12 +107,20 @@ class Formula:
 
     def underflows(self, values: Mapping[str, Any]) -> bool:
         """Tell whether the value is too small for floating point, and not truly 0."""
-        lost: list[str] = []
-        errors = np.errstate(all="call", call=lambda kind, _: lost.append(kind))
+        value, lost = self._with_losses(values)
+        return bool(0 <= value < sys.float_info.min and lost and lost <= {"underflow", "overflow"})
+
+    def overflows(self, values: Mapping[str, Any]) -> bool:
+        """Tell whether it, or a part of it, is too large for floating point."""
+        return "overflow" in self._with_losses(values)[1]
+
+    def _with_losses(self, values: Mapping[str, Any]) -> tuple[float, set[str]]:
+        """Return the value, and the kinds of floating-point error on the way to it."""
+        lost: set[str] = set()
+        errors = np.errstate(all="call", call=lambda kind, _: lost.add(kind))
         with errors, suppress(ArithmeticError, TypeError, ValueError):
-            is_tiny = 0 <= _on_arrays(self.tree, values) < sys.float_info.min
-            return bool(is_tiny and lost and set(lost) <= {"underflow", "overflow"})
-        return False
+            return float(_on_arrays(self.tree, values)), lost
+        return math.nan, set()
 
     def factors(self) -> dict[str, float]:
         """Return it as a product of powers, by the text of each base. Numbers are left out."""
@@ -120,6 +128,13 @@ class Formula:
         for base, power in _factors(self.tree, 1.0):
             powers[ast.unparse(base)] += power if names_in(base) else 0
         return {base: power for base, power in powers.items() if power}
+
+    def terms(self) -> list["Formula"]:
+        """Return what it is the sum of."""
+        match self.tree:
+            case ast.BinOp(left, ast.Add(), right):
+                return [*Formula(left).terms(), *Formula(right).terms()]
+        return [self]
 
     def numeric_factor(self) -> float:
         """Return the product of the factors that are plain numbers: 1.5 for 3 * n / 2."""

@@ -105,7 +105,9 @@ class Measure:
         """Return sentences about how these runs went."""
         return []
 
-    def why_a_pass_is_empty(self, runs: Sequence[Mapping[str, Any]], growing: Collection[str]) -> str:
+    def why_a_pass_is_empty(
+        self, runs: Sequence[Mapping[str, Any]], growing: Collection[str]
+    ) -> str:
         """Say why a bound with C would pass for no good reason, if only these variables grow."""
         return ""
 

@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from greedybounds.bounds.language.statement import CONSTANT, SIGNS, Statement
 from greedybounds.core.arrays import Array
@@ -94,7 +95,7 @@ class Sides:
         found = np.where((left == 0) & np.isnan(found), 0 if sign > 0 else INFINITE, found)
         return np.asarray(found.clip(-_LARGEST_RATIO, _LARGEST_RATIO))
 
-    def fail(self, rows: Array) -> Array:
+    def fail(self, rows: Array) -> NDArray[np.bool_]:
         """Tell for each row whether the statement fails in it, with C = 1."""
         signs = [SIGNS[sense] for sense in self.statement.sides]
         excess = [sign * (self.ratios(rows[:, 1], rows[:, 2], sign) - 1) for sign in signs]

@@ -90,7 +90,9 @@ class Statement:
         """One C stands for several constants only where no term of theirs is negative."""
         for term in self._terms:
             if (term.on_arrays(values) < 0).any():
-                raise ValueError(f"{term.text} is negative, so one C cannot stand for the constants")
+                raise ValueError(
+                    f"{term.text} is negative, so one C cannot stand for the constants"
+                )
 
     def with_bound(self, text: str) -> str:
         return f"{self.quantity} {self.relation} {text}{self._qualifiers()}"

@@ -48,7 +48,9 @@ def quantile_interval(values: Array, quantile: float, level: float = LEVEL) -> I
     from scipy.stats import quantile_test
 
     low, high = quantile_test(values, p=quantile).confidence_interval(level)
-    return -math.inf if math.isnan(low) else float(low), math.inf if math.isnan(high) else float(high)
+    return -math.inf if math.isnan(low) else float(low), math.inf if math.isnan(high) else float(
+        high
+    )
 
 
 def probability_interval(events: int, runs: int, level: float = LEVEL) -> Interval:

@@ -66,5 +66,7 @@ def variance_inflation(settings: Array) -> Array:
     logs = np.log(settings)
     design = np.c_[np.ones(len(logs)), logs - logs.mean(axis=0)]
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-        factors = np.array([variance_inflation_factor(design, i) for i in range(1, design.shape[1])])
+        factors = np.array(
+            [variance_inflation_factor(design, i) for i in range(1, design.shape[1])]
+        )
     return np.where((np.ptp(logs, axis=0) > 0) & (np.abs(factors) < 1e6), factors, np.inf)

@@ -23,6 +23,7 @@ from greedybounds.bounds.statistics.rates import (
     penalty,
     penalty_of_powers,
 )
+from greedybounds.bounds.statistics.slopes import least_squares_fit
 from greedybounds.core.arrays import Arms, Array
 
 _MOST_CANDIDATES = 5000
@@ -135,7 +136,7 @@ def name_rates(surface: Surface, names: Sequence[str]) -> tuple[list[NamedRate],
         return [], "There are too few points to name a rate."
     summaries = _Summaries(surface, rows, has_logs)
     log_logs = np.log(np.abs(np.where(has_logs, logs, 1.0)))
-    slopes = np.linalg.lstsq(np.c_[np.ones(len(logs)), logs], surface.logs[rows])[0][1:]
+    slopes = least_squares_fit(surface.logs[rows], np.c_[np.ones(len(logs)), logs]).params[1:]
     choices = [
         _nearest(slope, own, log_log, is_logged, int(_MOST_CANDIDATES ** (1 / len(names))))
         for slope, own, log_log, is_logged in zip(slopes, logs.T, log_logs.T, has_logs, strict=True)

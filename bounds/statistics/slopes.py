@@ -1,5 +1,6 @@
 """Log-log slopes, with intervals that take the run as the unit of chance."""
 
+import warnings
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -175,11 +176,17 @@ def whole_slope(curve: Curve, logs: Array) -> Estimate:
     return regression(logs, np.c_[np.ones(logs.size), log_x - log_x.mean()])[1]
 
 
-def regression(y: Array, design: Array) -> list[Estimate]:
-    """Fit by ordinary least squares. With no residual left, the standard errors are infinite."""
+def least_squares_fit(y: Array, design: Array) -> Any:
+    """Return statsmodels' fit. A design of lower rank is expected, as variables may be tied."""
     from statsmodels.regression.linear_model import OLS  # it takes a second to load
 
-    fit = OLS(y, design, hasconst=False).fit()
+    with warnings.catch_warnings(action="ignore"):
+        return OLS(y, design, hasconst=False).fit()
+
+
+def regression(y: Array, design: Array) -> list[Estimate]:
+    """Fit by ordinary least squares. With no residual left, the standard errors are infinite."""
+    fit = least_squares_fit(y, design)
     stderrs = fit.bse if fit.df_resid > 0 else np.full(len(fit.params), np.inf)
     return [
         Estimate(float(value), float(stderr), max(float(fit.df_resid), 1))

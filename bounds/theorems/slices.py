@@ -120,7 +120,9 @@ class Slice(Claim):
     def _why_a_pass_is_empty(self, runs_by_point: Sequence[Runs]) -> str:
         """Along any axis but time, a large enough C covers even a policy that never learns."""
         is_exposed = self.policy_name is not None and self.along not in TIME
-        return STOPPED_LEARNING if is_exposed and all(map(has_stopped_learning, runs_by_point)) else ""
+        return (
+            STOPPED_LEARNING if is_exposed and all(map(has_stopped_learning, runs_by_point)) else ""
+        )
 
     def _call(self, x: Any) -> _Call:
         at = self.at(x)

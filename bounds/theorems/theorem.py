@@ -26,8 +26,8 @@ from greedybounds.bounds.language.sides import POSITION, Sides
 from greedybounds.bounds.language.spaces import Choices, Range, plain, read_variables
 from greedybounds.bounds.language.statement import Statement
 from greedybounds.bounds.language.trial import require_names
-from greedybounds.bounds.verdict.rules import PASSES, Verdict
 from greedybounds.bounds.theorems.slices import BANDIT_AXES, Slice, call, split
+from greedybounds.bounds.verdict.rules import PASSES, Verdict
 from greedybounds.core.adversaries import ADVERSARIES
 from greedybounds.core.policy import PolicyFactory
 
@@ -214,7 +214,9 @@ def tied(named: Mapping[str, Any], letters: Mapping[str, str]) -> Mapping[str, A
         raise ValueError('letters must be a dict from letters to names, such as {"d": "p"}')
     for name in letters.values():
         if letters.get(name, name) != name:
-            raise ValueError(f"{name} is both a letter and what a letter is tied to; rename the letter")
+            raise ValueError(
+                f"{name} is both a letter and what a letter is tied to; rename the letter"
+            )
     if not (letters and isinstance(named, Mapping)):
         return named
     found = {letters.get(name, name): value for name, value in named.items()}

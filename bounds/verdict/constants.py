@@ -99,7 +99,7 @@ def _log_wealth(side: Side, point: Point) -> float:
         return math.inf if level_of(side, point, compared).low > 0 else 0.0
     if statistic.quantile is not None:
         allowed = 1 - statistic.quantile if statistic.sign > 0 else statistic.quantile
-        return log_wealth((excess > 0) - allowed, allowed)
+        return log_wealth(np.where(excess > 0, 1 - allowed, -allowed), allowed)
     largest_loss = _largest_loss(side, point, bound)
     return 0.0 if largest_loss is None else log_wealth(excess, largest_loss)
 

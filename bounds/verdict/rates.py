@@ -142,7 +142,9 @@ def _with_the_search_in_mind(rule: Rule, side: Side, profile: Profile, trend: Tr
         from_the_end, doubling = slice(len(stated.heights) - 1, None), math.log(THRESHOLDS.doubling)
         rise = trend.lows[from_the_end].max(initial=-math.inf) - trend.heights[0]
         fall = trend.heights[from_the_end].max(initial=-math.inf) - trend.heights[-1]
-        grew = side.has_instances and not side.up_to_logs and _rule_for_a_trend(stated) is Rule.GROWS
+        grew = (
+            side.has_instances and not side.up_to_logs and _rule_for_a_trend(stated) is Rule.GROWS
+        )
         if grew or min(rise, fall) > doubling:
             return Rule.SEARCH_FELL_SHORT
     return rule
@@ -202,7 +204,9 @@ def _shown_ratio(side: Side, profile: Profile) -> float:
     return math.exp(min(max(lows, default=-math.inf), 700)) if falls else math.inf
 
 
-def _requests(rule: Rule, side: Side, profile: Profile, trend: Trend, effort: float) -> list[Request]:
+def _requests(
+    rule: Rule, side: Side, profile: Profile, trend: Trend, effort: float
+) -> list[Request]:
     every_line = trend.whole, trend.last_half, trend.last_third
     is_rough = trend.growth.scatter > LEAST_SCATTER  # as it is where a search falls short
     request = Request(

@@ -1,4 +1,4 @@
-"""What a theorem's profiles come to: its constant, a sharper statement, and a few sentences."""
+"""From a decision to a theorem's record: its profiles, its constant and a few sentences."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -6,40 +6,40 @@ from typing import NamedTuple
 
 import numpy as np
 
-from greedybounds.analysis import edits
+from greedybounds.analysis import remarks
+from greedybounds.analysis.reasons import in_words, margin_left
+from greedybounds.analysis.remarks import Coverage
 from greedybounds.bounds.language.sides import POSITION
 from greedybounds.bounds.language.spaces import is_number
 from greedybounds.bounds.language.statement import SIGNS, Sense, Statement
-from greedybounds.bounds.statistics.band import Band
-from greedybounds.bounds.statistics.judge import (
-    FIRM_CONFIDENCE,
-    PASSES,
-    Judgement,
-    Verdict,
-    gravest,
-    judge,
-    judge_up_to_logs,
-)
-from greedybounds.bounds.statistics.ratios import Limits, Ratio, Statistic
-from greedybounds.bounds.statistics.slopes import Interval, summarise
-from greedybounds.core.arrays import Array
-from greedybounds.results.theorems import Measured, Profile, TheoremResult, Value, setting_text
+from greedybounds.bounds.statistics.ratios import Ratio
+from greedybounds.bounds.statistics.slopes import Interval, regression
+from greedybounds.bounds.verdict import evidence
+from greedybounds.bounds.verdict.constants import level_of
+from greedybounds.bounds.verdict.findings import Decision, Finding
+from greedybounds.bounds.verdict.rates import trend_of
+from greedybounds.bounds.verdict.rules import PASSES, Rule
+from greedybounds.bounds.verdict.thresholds import THRESHOLDS
+from greedybounds.bounds.verdict.trends import FEWEST_POINTS
+from greedybounds.results.base import Checked, Measured, Profile, Value, setting_text
+from greedybounds.results.theorems import TheoremResult
 
-_MOST_MISFIT = 2.0  # for each point, of a sharper statement that is suggested
+LIMITS = {1: "large", -1: "small", 0: "none"}
+_SHOWN_CONFIDENCE = 0.99  # of a profile's slope
 
 
 class Found(NamedTuple):
-    """What one side of a statement came to."""
+    """The measurements that the record of one side shows."""
 
-    verdict: Verdict
     worst: Measured
     counterexample: Measured | None
     profiles: list[Profile]
 
 
-class Doubt(NamedTuple):
-    text: str
-    blocks_a_pass: bool
+def record_verdict(result: Checked, decision: Decision) -> None:
+    """Every front end's result takes its verdict from here."""
+    result.verdict = decision.verdict
+    result.rules = list(dict.fromkeys(finding.rule.text for finding in decision.reasons))
 
 
 def measured(setting: Mapping[str, Value], ratio: Ratio, beyond: bool = False) -> Measured:
@@ -54,162 +54,105 @@ def measured(setting: Mapping[str, Value], ratio: Ratio, beyond: bool = False) -
     )
 
 
-def judge_profile(
-    statement: Statement,
-    name: str,
-    direction: int,
-    statistic: Statistic,
-    x: Sequence[float],
-    values: Sequence[Array],
-    bounds: Sequence[float],
-) -> Judgement:
-    """Judge the runs at each value of a variable that grows (1) or shrinks (-1) without end."""
-    samples, bound_at = list(map(statistic.samples, values)), dict(zip(x, bounds, strict=True))
-    places = np.repeat(np.array(x, dtype=float), list(map(len, samples)))
-    return (judge_up_to_logs if statement.up_to_logs else judge)(
-        summarise(places, np.concatenate(samples), quantile=statistic.quantile),
-        Band(
-            exponent=0,
-            side="at-most" if statistic.sign > 0 else "at-least",
-            limit="large" if direction > 0 else "small",
-        ),
-        divisor=lambda x: np.array([bound_at[each] for each in x.tolist()]),
-        claimed=statement.bound.rate(name, direction),
-        axis=name,
-    )
-
-
 def profile(
-    statement: Statement,
-    name: str,
-    direction: int,
+    side: evidence.Side,
+    judged: evidence.Profile,
     sense: Sense,
     points: Sequence[Measured],
-    judgement: Judgement | None,
+    findings: Sequence[Finding],
 ) -> Profile:
-    """Without a judgement, the variable has no verdict of its own."""
+    """Return the record of a profile. It stays "skipped" if it has no verdict of its own."""
     found = Profile(
-        variable=name,
+        variable=judged.variable,
         side=sense,
-        limit={1: "large", -1: "small", 0: "none"}[direction],
-        in_formula=name in statement.bound.names,
-        verdict=judgement.verdict if judgement else "skipped",
-        reason=judgement.reason if judgement else "" if direction else "It has no open end.",
+        limit=LIMITS[judged.direction],
+        in_formula=judged.in_formula,
+        held=dict(judged.held),
+        verdict="skipped",
+        reason="" if judged.direction else "It has no open end.",
         points=list(points),
     )
-    if judgement and judgement.shown:
-        kept, slope = judgement.shown
+    if not judged.direction:
+        return found
+    own = next((finding for finding in findings if finding.profile is judged), None)
+    curve = judged.curve(side.statistic)
+    trend = trend_of(side, judged, curve) if curve.x.size >= FEWEST_POINTS else None
+    if own is not None:
+        found.verdict, found.reason = own.verdict, in_words(own)
+    else:
+        _under_stated_constants(found, side, judged, findings[0], bool(trend and trend.is_flat))
+    if trend is not None:
+        is_bounded = trend.has_levelled_off and found.verdict != "violated"
+        kept, slope = trend.stretch_to_show(is_bounded)
         slope = slope._replace(value=SIGNS[sense] * slope.value)
-        values = sorted(float(point.setting[name]) for point in points if point.ratio)[kept]
-        found.slope, found.interval = slope.value, slope.interval(FIRM_CONFIDENCE)
-        found.fitted = values[0], values[-1]
+        found.slope, found.interval = slope.value, slope.interval(_SHOWN_CONFIDENCE)
+        found.fitted = float(curve.x[kept][0]), float(curve.x[kept][-1])
     return found
 
 
-def under_stated_constants(found: Profile, verdict: Verdict, limits: Sequence[Limits]) -> Profile:
+def _under_stated_constants(
+    found: Profile, side: evidence.Side, judged: evidence.Profile, finding: Finding, is_flat: bool
+) -> None:
     """A slope refutes nothing here. Blame a variable only if it leads from a pass to a failure."""
-    is_blamed = found.limit != "none" and limits[0].high < 0 < limits[-1].low
-    is_flat, settled = found.verdict == "tight", [not each.is_open for each in limits]
-    found.verdict, found.reason = "skipped", ""
-    if verdict in PASSES:
-        found.verdict = "tight" if is_flat and verdict == "tight" else "holds"
-    elif is_blamed:
+    levels = [level_of(side, point) for point in judged.points]
+    is_settled = [level.high <= math.log1p(THRESHOLDS.margin) for level in levels]
+    if finding.verdict in PASSES:
+        found.verdict = "tight" if is_flat and finding.is_tight else "holds"
+    elif finding.verdict == "violated" and levels[0].high < 0 < levels[-1].low:
         found.verdict, found.reason = "violated", "The bound fails toward its open end."
-    elif verdict == "inconclusive" and found.limit != "none" and settled[0] and not settled[-1]:
-        way = "up" if found.limit == "large" else "down"
-        last = found.points[settled.index(False) - 1].setting[found.variable]
+    elif finding.rule is Rule.TOO_CLOSE and is_settled[0] and not is_settled[-1]:
+        way, last = "up" if judged.direction > 0 else "down", judged.x[is_settled.index(False) - 1]
         found.verdict = "inconclusive"
-        found.reason = f"It was tested {way} to {found.variable} = {last}, and not for the rest."
-    return found
-
-
-def overall(profiles: Sequence[Profile]) -> Verdict:
-    """A bound with C is tight if it is so in every variable of its formula."""
-    sloped = [profile for profile in profiles if profile.limit != "none"]
-    verdict = gravest({profile.verdict for profile in sloped})
-    named = {profile.verdict for profile in sloped if profile.in_formula}
-    return "tight" if verdict == "holds" and named == {"tight"} else verdict
+        found.reason = f"It was tested {way} to {found.variable} = {last:g}, and not for the rest."
 
 
 def cut_short(result: TheoremResult, sides: Sequence[Found]) -> None:
     """Record what a check has so far. It may come from the search's runs, which are too high."""
     result.reason = "Cut short, with no verdict. More time would settle it."
     result.profiles = [each for side in sides for each in side.profiles]
-    for worst in (side.worst for side in sides):
-        where = f", at {setting_text(worst.setting)}" * bool(worst.setting)
+    for side in sides:
         result.reason += (
-            f" So far the worst ratio is {_shown(worst.ratio, worst.interval)}"
-            f"{where}, which fresh runs have yet to confirm."
+            f" So far the worst ratio is {_shown(side.worst.ratio, side.worst.interval)}"
+            f"{_at(side.worst, ', at')}, which fresh runs have yet to confirm."
         )
 
 
 def conclude(
     result: TheoremResult,
     statement: Statement,
+    decision: Decision,
     sides: Sequence[Found],
-    doubts: Sequence[Doubt] = (),
+    coverage: Coverage | None = None,
 ) -> None:
-    """Fill in the verdict, the constant, the suggestion and the reason."""
-    result.verdict = gravest([side.verdict for side in sides])
+    """Fill in the verdict, the constant and the reason. A table has no ``coverage``."""
+    record_verdict(result, decision)
     result.profiles = [each for side in sides for each in side.profiles]
     for sense, side in zip(statement.sides, sides, strict=True):
         if side.counterexample and not result.at_counterexample:
             result.at_counterexample, result.counterexample_side = side.counterexample, sense
     result.counterexample = result.at_counterexample.setting if result.at_counterexample else None
-    if result.has_constant and any(side.worst.ratio is None for side in sides):
-        doubts = [*doubts, Doubt("The measurement is 0 or less at some setting.", True)]
-    if len(sides) == 2 and result.has_constant and result.verdict in PASSES:
-        result.verdict = "tight"  # the ratio neither grows nor falls
-    _explain(result, statement, [side.worst for side in sides])
-    zero = next((side.worst for side in sides if side.worst.ratio is None), None)
-    if result.verdict == "inconclusive" and zero:
-        what = "An instance" if zero.instance else "A setting"
-        result.reason += f" {what} measures 0 or less, which may be noise or rounding error."
-    if result.verdict not in PASSES:
-        return
-    doubts = list(dict.fromkeys(doubts))  # both sides of a statement may raise the same one
-    if blocking := [doubt.text for doubt in doubts if doubt.blocks_a_pass]:
-        result.verdict, result.suggestion = "inconclusive", ""
-        result.reason = " ".join(["Not settled.", *blocking])
-        return
-    for each in (each for each in result.profiles if each.verdict == "skipped"):
-        each.verdict = "holds"
-    fixed = [f"Held fixed: {setting_text(result.held_fixed)}."] * bool(result.held_fixed)
-    fixed = [] if result.suggestion else fixed  # which has said so
-    result.reason = " ".join([result.reason, *(doubt.text for doubt in doubts), *fixed])
+    result.worst = sides[0].worst
+    result.constant, result.constant_interval = constant_at(result.worst, statement.sides[0])
+    if len(sides) == 2:
+        result.lower_constant, _ = constant_at(sides[1].worst, "lower")
+    if coverage is not None:
+        result.notes += remarks.notes(coverage)
+        result.compares = remarks.compared(result, coverage)
+        result.instances_tried, result.progress = coverage.instances, coverage.progress
+        result.was_still_rising = coverage.is_rising
 
-
-def _explain(result: TheoremResult, statement: Statement, worsts: Sequence[Measured]) -> None:
-    constants = [
-        constant_at(worst, side) for worst, side in zip(worsts, statement.sides, strict=True)
-    ]
-    result.worst, (result.constant, result.constant_interval) = worsts[0], constants[0]
-    result.lower_constant = constants[1][0] if len(constants) > 1 else None
-    if not result.has_constant:
-        result.reason = _as_stated(result, worsts)
-        return
-    limits = [
-        f"C is at {'least' if side == 'upper' else 'most'} {_shown(*constant)}"
-        + f" on the {side} side" * (len(constants) > 1)
-        for constant, side in zip(constants, statement.sides, strict=True)
-        if constant[0] is not None
-    ]
-    sloped = [profile for profile in result.profiles if profile.limit != "none"]
-    if result.at_counterexample and result.at_counterexample.ratio is None:
-        result.reason = "Violated: the ratio to the bound is infinite at a setting."
-    elif result.verdict == "violated":
-        growths = [_growth(profile) for profile in sloped if profile.verdict == "violated"]
-        result.reason = f"Violated: the worst ratio {', and '.join(growths)}."
-    elif not sloped:
-        opening = "No range has an open end, and no single setting refutes a bound with C"
-        result.reason = "; ".join([opening, *limits]) + "."
-    elif result.verdict == "inconclusive":
-        result.reason = " ".join(_still_open(p) for p in sloped if p.verdict == "inconclusive")
+    if result.has_constant:
+        sentences = [_about_the_rate(result, statement, decision, sides)]
     else:
-        if len(statement.sides) == 1 and not result.was_still_rising:
-            result.suggestion = _sharper(result, statement)
-        suggested = [f"the data suggest {result.suggestion}"] * bool(result.suggestion)
-        result.reason = "; ".join([_passing(result, statement, sloped), *suggested, *limits]) + "."
+        sentences = _about_stated_constants(result, decision, sides, is_fresh=coverage is not None)
+    if result.verdict in PASSES:
+        for each in result.profiles:
+            each.verdict = "holds" if each.verdict == "skipped" else each.verdict
+        if coverage is not None:
+            sentences += remarks.limits_of_a_pass(result, coverage)
+        if result.held_fixed:
+            sentences.append(f"Held fixed: {setting_text(result.held_fixed)}.")
+    result.reason = " ".join(filter(None, sentences))
 
 
 def constant_at(worst: Measured, side: str) -> tuple[float | None, Interval | None]:
@@ -217,10 +160,23 @@ def constant_at(worst: Measured, side: str) -> tuple[float | None, Interval | No
         return worst.ratio, worst.interval
     if not worst.ratio:
         return (0.0 if worst.ratio is None else None), None
-    return 1 / worst.ratio, worst.interval and (
-        1 / worst.interval[1],
-        1 / max(worst.interval[0], 1e-300),
-    )
+    if worst.interval is None:
+        return 1 / worst.ratio, None
+    low, high = worst.interval
+    return 1 / worst.ratio, (1 / high, 1 / max(low, 1e-300))
+
+
+def looseness(result: TheoremResult) -> dict[str, float]:
+    """Return the power of each variable by which the bound exceeds the worst case."""
+    return {each.variable: -(each.slope or 0) for each in _falling(result)}
+
+
+def _falling(result: TheoremResult) -> list[Profile]:
+    """A search that was still finding worse instances shows nothing to be loose."""
+    if result.was_still_rising:
+        return []
+    passing = [each for each in result.profiles if each.verdict == "holds" and not each.held]
+    return [each for each in passing if each.rise and each.rise[1] < 0]
 
 
 def _shown(value: float | None, interval: Interval | None, spec: str = ".3g") -> str:
@@ -228,112 +184,153 @@ def _shown(value: float | None, interval: Interval | None, spec: str = ".3g") ->
     return "infinite" if value is None else f"{value:{spec}}{ends}"
 
 
+def _at(point: Measured, opening: str = " at") -> str:
+    setting = point.setting | ({POSITION: point.position} if point.position else {})
+    return f"{opening} {setting_text(setting)}" if setting else ""
+
+
 def _power(profile: Profile) -> str:
     return f"{profile.variable}^{_shown(profile.slope, profile.interval, 'z.2f')}"
 
 
-def _growth(profile: Profile) -> str:
-    side = " on the lower side" * (profile.side == "lower")
-    shrinking = f" as {profile.variable} shrinks" * (profile.limit == "small")
-    path = ", ".join(_relations(profile))
-    return f"grows like {_power(profile)}{shrinking}{side}" + f" along {path}" * bool(path)
+# A bound with C
 
 
-def _relations(profile: Profile) -> list[str]:
-    """Say how the other variables go along the last worst settings, where they follow a rule."""
-    name, settings = profile.variable, [point.setting for point in profile.points[-4:]]
-    x, found = np.array([setting[name] for setting in settings], dtype=float), []
-    for other in (other for other in settings[0] if other != name):
-        values = [setting[other] for setting in settings]
-        if len(set(values)) == 1:
-            found.append(f"{other} = {values[0]}")
-        elif all(is_number(value) and float(value) > 0 for value in values):
-            y = np.array(values, dtype=float)
-            (power, _), (misfit,), *_ = np.polyfit(np.log(x), np.log(y), 1, full=True)
-            if len(set(y - x)) == 1:
-                found.append(
-                    f"{other} = {name}"
-                    + f" {y[0] - x[0]:+g}".replace("+", "+ ").replace("-", "- ") * bool(y[0] - x[0])
-                )
-            elif np.ptp(y / x) < 0.01 * y[0] / x[0]:
-                found.append(f"{other} = {y[0] / x[0]:.3g} {name}")
-            elif misfit < 0.02 * np.log(y).var() * len(y):
-                found.append(
-                    f"{other} growing like {name}^{power:.2f}"
-                    if power > 0
-                    else f"{other} like {name}^{power:.2f}"
-                )
-    return found
+def _about_the_rate(
+    result: TheoremResult, statement: Statement, decision: Decision, sides: Sequence[Found]
+) -> str:
+    constants = []
+    for sense, side in zip(statement.sides, sides, strict=True):
+        constant, interval = constant_at(side.worst, sense)
+        if constant:
+            text = f"C is at {'least' if sense == 'upper' else 'most'} {_shown(constant, interval)}"
+            constants.append(f"{text} on the {sense} side" if len(sides) == 2 else text)
+    if result.verdict in PASSES:
+        return "; ".join([_passing(result, statement), *constants]) + "."
+    if result.at_counterexample and result.at_counterexample.ratio is None:
+        return "Violated: the ratio to the bound is infinite at a setting."
+    if result.verdict == "violated":
+        growths = [_growth(each) for each in result.profiles if each.verdict == "violated"]
+        return f"Violated: the worst ratio {', and '.join(growths)}."
+    sentences = [_still_open(each) for each in result.profiles if each.verdict == "inconclusive"]
+    others = [f for f in decision.reasons if f.profile is None or f.profile.is_other_end]
+    if not sentences:
+        sentences.append("Not settled.")
+    sentences += dict.fromkeys(map(in_words, others))
+    if any(finding.rule is Rule.TOO_FEW_POINTS for finding in others):
+        sentences += [f"{text}." for text in constants]
+    return " ".join(sentences)
+
+
+def _passing(result: TheoremResult, statement: Statement) -> str:
+    profiles = [each for each in result.profiles if each.limit != "none" and not each.held]
+    not_tight = {each.variable for each in profiles if each.verdict != "tight"}
+    falling = _falling(result)
+    parts = ["Holds up to log factors" if statement.up_to_logs else "Holds"]
+    if tight := dict.fromkeys(each.variable for each in profiles if each.variable not in not_tight):
+        parts.append(f"tight in {', '.join(tight)}")
+    for each in falling:
+        parts.append(f"loose in {each.variable} by {each.variable}^{-(each.slope or 0):.2f}")
+    others = (each.variable for each in profiles if each.verdict != "tight" and each not in falling)
+    if not_growing := dict.fromkeys(others):
+        parts.append(f"not growing in {', '.join(not_growing)}")
+    return ", ".join(parts)
 
 
 def _still_open(profile: Profile) -> str:
+    held = f" for {setting_text(profile.held)}" if profile.held else ""
     slope = "" if profile.slope is None else f", where the worst ratio goes like {_power(profile)}"
-    return f"Not settled in {profile.variable}{slope}. {profile.reason}"
+    return f"Not settled in {profile.variable}{held}{slope}. {profile.reason}"
 
 
-def _toward(profile: Profile) -> int:
-    return 1 if profile.limit == "large" else -1
+def _growth(profile: Profile) -> str:
+    text = f"grows like {_power(profile)}"
+    if profile.limit == "small":
+        text += f" as {profile.variable} shrinks"
+    if profile.side == "lower":
+        text += " on the lower side"
+    others = (name for name in profile.points[0].setting if name != profile.variable)
+    if path := list(filter(None, (_relation(profile, other) for other in others))):
+        text += f" along {', '.join(path)}"
+    return text
 
 
-def _falls(profile: Profile) -> bool:
-    ends = [_toward(profile) * end for end in profile.interval or (0.0,)]
-    return profile.verdict == "holds" and max(ends) < 0
-
-
-def _sharper(result: TheoremResult, statement: Statement) -> str:
-    """A sharper rate may rest on what was held fixed, so the two are never told apart."""
-    loose = [
-        profile.variable for profile in result.profiles if profile.in_formula and _falls(profile)
-    ]
-    rate = next(edits.named(statement, result.profiles, loose), None) if loose else None
-    if rate is None or rate.misfit > _MOST_MISFIT or rate.terms > 1:
+def _relation(profile: Profile, other: str) -> str:
+    """Say how another variable goes along the last worst settings, if it follows a rule."""
+    name, settings = profile.variable, [point.setting for point in profile.points[-4:]]
+    values = [setting[other] for setting in settings]
+    if len(set(values)) == 1:
+        return f"{other} = {values[0]}"
+    if not all(is_number(value) and float(value) > 0 for value in values):
         return ""
-    if max(rate.weakening.values()) > 0 or not any(rate.weakening.values()):
+    x, y = np.array([setting[name] for setting in settings], float), np.array(values, float)
+    if len(set(y - x)) == 1:
+        gap = y[0] - x[0]
+        return (
+            f"{other} = {name} {'+' if gap > 0 else '-'} {abs(gap):g}"
+            if gap
+            else f"{other} = {name}"
+        )
+    if np.ptp(y / x) < 0.01 * y[0] / x[0]:
+        return f"{other} = {y[0] / x[0]:.3g} {name}"
+    _, power = regression(np.log(y), np.c_[np.ones(x.size), np.log(x)])
+    if abs(power.value) < 10 * power.stderr:
         return ""
-    fixed = f", with {setting_text(result.held_fixed)} held fixed" * bool(result.held_fixed)
-    return rate.statement + fixed
+    return f"{other} {'growing like' if power.value > 0 else 'like'} {name}^{power.value:.2f}"
 
 
-def looseness(result: TheoremResult) -> dict[str, float]:
-    """Return the power of each variable by which the bound exceeds the worst case."""
-    falling = [] if result.was_still_rising else filter(_falls, result.profiles)
-    return {each.variable: -(each.slope or 0) for each in falling}
+# A bound with stated constants
 
 
-def _passing(result: TheoremResult, statement: Statement, profiles: Sequence[Profile]) -> str:
-    loose = {p.variable for p in profiles if p.verdict != "tight"}
-    tight = dict.fromkeys(p.variable for p in profiles if p.variable not in loose)
-    parts = ["Holds" + " up to log factors" * statement.up_to_logs]
-    parts += [f"tight in {', '.join(tight)}"] * bool(tight)
-    falling = [] if result.was_still_rising else list(filter(_falls, profiles))
-    for profile in falling:
-        assert profile.slope is not None
-        parts.append(f"loose in {profile.variable} by {profile.variable}^{-profile.slope:.2f}")
-    unsure = dict.fromkeys(
-        p.variable for p in profiles if p.verdict != "tight" and p not in falling
-    )
-    return ", ".join(parts + [f"not growing in {', '.join(unsure)}"] * bool(unsure))
-
-
-def _as_stated(result: TheoremResult, worsts: Sequence[Measured]) -> str:
+def _about_stated_constants(
+    result: TheoremResult, decision: Decision, sides: Sequence[Found], is_fresh: bool
+) -> list[str]:
+    worsts = [side.worst for side in sides]
     worst = result.at_counterexample or max(
         worsts, key=lambda each: math.inf if each.ratio is None else each.ratio
     )
-    runs = f"the worst of {worst.runs} runs" if result.every_run else f"{worst.runs} fresh runs"
-    runs = runs.replace("runs", "blocks of runs") if result.probability else runs
-    runs = "one run" if worst.runs == 1 else runs
+    found = _ratio_and_runs(result, worst, is_fresh)
+    failures = ""
+    if result.failure_probability is not None:
+        share = _shown(result.failure_probability, result.failure_interval, ".2g")
+        failures = f"There it fails with probability {share}."
+    if result.verdict == "violated":
+        return [f"Violated: the ratio to the bound, which must not exceed 1, is {found}.", failures]
+    if result.verdict in PASSES:
+        margin = margin_left(max(finding.margin for finding in decision.reasons))
+        closest = f"Holds. At its closest, the ratio to the bound is {found}."
+        return [closest, failures, margin, _where_it_is_loose(result)]
+    others = [each for each in decision.reasons if each.rule is not Rule.TOO_CLOSE]
+    if len(others) == len(decision.reasons):
+        return ["Not settled.", *dict.fromkeys(map(in_words, others))]
+    tested = [each.reason for each in result.profiles if each.verdict == "inconclusive"]
+    opening = f"Not settled: the ratio to the bound is {found}, which shows it neither to hold nor to fail."
+    return [opening, failures, *tested, *map(in_words, others)]
+
+
+def _ratio_and_runs(result: TheoremResult, worst: Measured, is_fresh: bool) -> str:
+    runs = "blocks of runs" if result.probability else "runs"
+    if worst.runs == 1:
+        runs = "one run"
+    elif result.every_run:
+        runs = f"the worst of {worst.runs} {runs}"
+    else:
+        runs = f"{worst.runs} fresh {runs}" if is_fresh else f"{worst.runs} {runs}"
     # A ratio of 1.0000001 must not be shown as 1.
     digits = min(2 - math.floor(math.log10(abs((worst.ratio or 0) - 1) or 1)), 14)
-    shown = _shown(worst.ratio, worst.interval, f".{max(digits, 3) if worst.ratio else 3}g")
-    setting = worst.setting | ({POSITION: worst.position} if worst.position else {})
-    where = f" at {setting_text(setting)}" * bool(setting)
+    text = _shown(worst.ratio, worst.interval, f".{max(digits, 3)}g") + _at(worst)
     if worst.bound is not None and worst.measured is not None and worst.bound <= 0:
-        where += f", where the sides are {worst.measured:.6g} and {worst.bound:.6g}"
-    found = f"{shown}{where}, on {runs}"
-    if result.verdict == "violated":
-        return f"Violated: the ratio to the bound, which must not exceed 1, is {found}."
-    if result.verdict == "inconclusive":
-        tested = [each.reason for each in result.profiles if each.verdict == "inconclusive"]
-        opening = f"Not settled: the ratio to the bound is {found}, which cannot tell it from 1."
-        return " ".join([opening, *tested])
-    return f"Holds. At its closest, the ratio to the bound is {found}."
+        text += f", where the sides are {worst.measured:.6g} and {worst.bound:.6g}"
+    return f"{text}, on {runs}"
+
+
+def _where_it_is_loose(result: TheoremResult) -> str:
+    """A bound may be attained at one trivial setting, and be far off everywhere else."""
+    on_profiles = [(point, each.variable) for each in result.profiles for point in each.points]
+    if result.verdict != "tight" or not on_profiles:
+        return ""
+    loosest, name = min(on_profiles, key=lambda pair: pair[0].ratio or 0)
+    if (loosest.ratio or 0) > 1 - THRESHOLDS.margin:
+        return ""
+    ratio = _shown(loosest.ratio, loosest.interval)
+    return f"It is loose elsewhere: at {name} = {loosest.setting[name]}, the ratio reaches only {ratio}."

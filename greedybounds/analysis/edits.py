@@ -13,18 +13,21 @@ import numpy as np
 
 from greedybounds.bounds.language.formula import Formula
 from greedybounds.bounds.language.statement import CONSTANT, SIGNS, Statement
-from greedybounds.bounds.statistics import naming
+from greedybounds.bounds.statistics import naming, rates
+from greedybounds.bounds.statistics.slopes import least_squares_fit
 from greedybounds.core.arrays import Arms, Array
-from greedybounds.results.theorems import Profile, Value
+from greedybounds.results.base import Profile, Value
 
-_FINE_POWERS = sorted({n / d for d in naming.COST_BY_DENOMINATOR for n in range(-4 * d, 4 * d + 1)})
-_COST_OF_AN_EDIT, _COST_OF_A_TERM = 1.0, 4.0  # the first is for each base whose power changes
-_ODD_IN_A_SUM = 2  # multiplies the cost of odd powers again, as two terms can mimic a third
-# In the log ratio: from a search's shortfall, and from what no model has where every range begins.
-_SCATTER, _EARLY_SCATTER = 0.03, 0.2
+_FINE_POWERS = sorted({n / d for d in rates.PRIOR_BY_DENOMINATOR for n in range(-4 * d, 4 * d + 1)})
+_PENALTY_OF_AN_EDIT = 1.0  # for each base whose power changes
+_PENALTY_OF_A_TERM = float(rates.penalty(rates.PRIORS.added_constant))
+_ODD_IN_A_SUM = 2  # multiplies the penalty of odd powers again, as two terms can mimic a third
+_SCATTER = 0.03  # in the log ratio, from a search's shortfall
+_EARLY_SCATTER = 0.2  # and from what no model has, where every range begins
 _MOST_FADING = 0.7  # a term that moves the log ratio by more is no small correction
 _BEST_FIT = 0.6  # a misfit under this for each point counts for little
-_PLAINEST, _SHORTLIST = 200, 300  # terms that are paired with every other; pairs fitted closely
+_PLAINEST = 200  # terms that are paired with every other
+_SHORTLIST = 300  # pairs that are fitted closely
 _GAIN = 1.5  # of a term's share along a ridge, beyond what rounding the settings gives
 _NEAR_AN_EDGE = 0.25  # a gap is a base if it falls under this share of the larger variable
 _A_LOG = 1e-3  # as a power, so that a rate is one number
@@ -70,15 +73,15 @@ def named(
     variances += _SCATTER**2 + _EARLY_SCATTER**2 / way_out
     whitening = np.linalg.inv(np.linalg.cholesky(np.diag(variances) + fading.T @ fading)).T
     for fit in sorted(_fits(terms, np.array(logs), whitening)):
-        rates = fit.way * (fit.way * terms.rates[fit.rows]).max(axis=0) * SIGNS[used[0].side]
+        powers = fit.way * (fit.way * terms.rates[fit.rows]).max(axis=0) * SIGNS[used[0].side]
         text = statement.with_bound(terms.text(fit.rows, fit.way))
-        weakening = dict(zip(terms.x, rates.tolist(), strict=True))
+        weakening = dict(zip(terms.x, powers.tolist(), strict=True))
         yield Named(fit.score, text, weakening, fit.misfit / len(logs), len(fit.rows))
 
 
 def _fits(terms: "_Terms", logs: Array, whitening: Array) -> Iterator[_Fit]:
     level = whitening.sum(axis=0) / np.linalg.norm(whitening.sum(axis=0))  # C is free
-    evidence = naming.Evidence(logs, whitening - np.outer(whitening @ level, level))
+    evidence = naming.Whitened(logs, whitening - np.outer(whitening @ level, level))
     values, costs = terms.values, terms.costs
 
     def scores(misfits: Array) -> Array:  # the scale of the noise is itself fitted
@@ -88,7 +91,7 @@ def _fits(terms: "_Terms", logs: Array, whitening: Array) -> Iterator[_Fit]:
     for row in np.argsort(found := scores(alone) + costs)[:_SHORTLIST].tolist():
         yield _Fit(found[row], float(alone[row]), [row], 1)
     plainest = np.argsort(costs, kind="stable")[:_PLAINEST]
-    pair_costs = costs[plainest, None] + costs + _COST_OF_A_TERM
+    pair_costs = costs[plainest, None] + costs + _PENALTY_OF_A_TERM
     for way in (1, -1):
         rough = _rough_misfits(way * (values - logs), whitening, plainest)
         best = np.argpartition(scores(rough) + pair_costs, _SHORTLIST, axis=None)[:_SHORTLIST]
@@ -130,10 +133,11 @@ class _Terms:
         self.toward = {p.variable: 1 if p.limit == "large" else -1 for p in profiles}
         self.x = {name: np.array([float(each[name]) for each in settings]) for name in self.toward}
         self.known = [*statement.bound.names, *self.x]
-        self.log_powers = list(map(float, naming.LOG_POWERS[: 1 if statement.up_to_logs else None]))
+        self.log_powers = list(map(float, rates.LOG_POWERS[: 1 if statement.up_to_logs else None]))
         own = {base: power for base, power in statement.bound.factors().items() if base != CONSTANT}
         edits = [own, *(edit for name in blamed for edit in self._edits(own, name))]
         edits += self._in_every_variable(own, measured)
+        edits += [edit for name in blamed for edit in self._within_a_sum(own, name)]
         self.bases = list(dict.fromkeys(base for edit in edits for base in edit))
         rows = dict.fromkeys(tuple(edit.get(base, 0) for base in self.bases) for edit in edits)
         self.powers = np.array(list(rows), dtype=float)
@@ -147,9 +151,9 @@ class _Terms:
             9
         )
         is_log = np.array([base.startswith("log") for base in self.bases])
-        of_logs = naming.COST_OF_A_LOG * is_log * np.ceil(np.abs(self.powers))
-        self.oddness = (naming.costs_of(self.powers) + of_logs).sum(axis=1)
-        self.costs = self.oddness + _COST_OF_AN_EDIT * (changes != 0).sum(axis=1)
+        of_logs = rates.penalty(rates.PRIORS.log) * is_log * np.ceil(np.abs(self.powers))
+        self.oddness = (rates.penalty_of_powers(self.powers) + of_logs).sum(axis=1)
+        self.costs = self.oddness + _PENALTY_OF_AN_EDIT * (changes != 0).sum(axis=1)
 
     def _read(self, base: str) -> Formula:
         return Formula(base, self.known)
@@ -159,7 +163,7 @@ class _Terms:
         log = f"log({inner})" if (x ** self.toward[name]).min() > 1 else f"log(1 + {inner})"
         for stem, power, of_log in product(self._stems(own, name), _FINE_POWERS, self.log_powers):
             yield stem | {name: power} | ({log: of_log} if of_log else {})
-        simple = list(map(float, naming.POWERS))
+        simple = list(map(float, rates.POWERS))
         for other, z in ((other, z) for other, z in self.x.items() if other != name):
             for stem, a, b in product(self._stems(own, name, other), simple, simple):
                 yield stem | {name: a, other: b}
@@ -172,11 +176,23 @@ class _Terms:
                 for power in simple:
                     yield own | {gap: own.get(gap, 0) + power, large: own.get(large, 0) - power}
 
+    def _within_a_sum(self, own: Term, name: str) -> Iterator[Term]:
+        """Yield the edits that give just one term of a sum another whole or half power."""
+        powers = [float(power) for power in rates.POWERS if power and power.denominator <= 2]
+        for base in own:
+            terms = self._read(base).terms()
+            if len(terms) > 1 and self._read(base).names <= self.x.keys():
+                for place, power in product(range(len(terms)), powers):
+                    factors = terms[place].factors()
+                    edited = naming.product_text(factors | {name: factors.get(name, 0) + power})
+                    texts = [edited if at == place else term.text for at, term in enumerate(terms)]
+                    yield own | {base: 0, " + ".join(texts): own[base]}
+
     def _in_every_variable(self, own: Term, measured: Array) -> Iterator[Term]:
         """Yield the edits with each power at one of the two simple ones nearest to its slope."""
         design = np.c_[np.ones(measured.size), np.log([*self.x.values()]).T]
-        slopes = zip(self.x, np.linalg.lstsq(design, measured)[0][1:], strict=True)
-        simple = np.array(naming.POWERS, dtype=float)
+        slopes = zip(self.x, least_squares_fit(measured, design).params[1:], strict=True)
+        simple = np.array(rates.POWERS, dtype=float)
         near = [simple[abs(simple - own.get(name, 0) - a).argsort()[:2]] for name, a in slopes]
         for powers in islice(product(*near), _SHORTLIST):
             yield own | dict(zip(self.x, powers, strict=True))

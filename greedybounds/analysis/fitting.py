@@ -1,57 +1,21 @@
-"""From measurements to a Result: for claims, and for anyone's own numbers."""
+"""A slope and its verdict, for anyone's own numbers."""
 
-import dataclasses
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from greedybounds.analysis.lines import band_fields, power_of, rate_sides, record_line
 from greedybounds.bounds.statistics.alignment import aligned_curve
 from greedybounds.bounds.statistics.band import Band, Limit, Side, axis_symbol
-from greedybounds.bounds.statistics.judge import Judgement, judge
+from greedybounds.bounds.statistics.rates import Rate
 from greedybounds.bounds.statistics.slopes import Curve
+from greedybounds.bounds.verdict import evidence
+from greedybounds.bounds.verdict.decide import decide
 from greedybounds.core.arrays import Array
 from greedybounds.results.records import Point, Result
 
 _MOST_POINTS_KEPT = 200
-
-
-def band_fields(band: Band, symbol: str = "x") -> dict[str, Any]:
-    fields = {field.name: getattr(band, field.name) for field in dataclasses.fields(Band)}
-    log = f"log {symbol}" if band.limit == "large" else f"log(1 / {symbol})"
-    words = {0.0: "", 1.0: log, -1.0: f"1 / {log}"}
-    return fields | {"divided_by": words.get(band.log_power, f"({log})^{band.log_power:g}")}
-
-
-def fit_fields(curve: Curve, divisor: Array, found: Judgement, confidence: float) -> dict[str, Any]:
-    fields: dict[str, Any] = {
-        "verdict": found.verdict,
-        "reason": found.reason,
-        "notes": found.notes,
-    }
-    if found.whole is None or found.last_half is None:
-        return fields
-    slope, last_half = found.whole.slope, found.last_half.slope
-    intercept = np.mean(np.log(curve.level / divisor) - slope.value * np.log(curve.x))
-    return fields | {
-        "slope": slope.value,
-        "interval": slope.interval(confidence),
-        "confidence": confidence,
-        "intercept": float(intercept),
-        "last_half_slope": last_half.value,
-        "last_half_interval": last_half.interval(confidence),
-    }
-
-
-def add_estimates(points: Sequence[Point], curve: Curve) -> None:
-    intervals = curve.intervals()
-    for point in points:
-        index = np.searchsorted(curve.x, point.x)
-        if index < curve.x.size and curve.x[index] == point.x:
-            point.estimate = float(curve.level[index])
-            if intervals is not None:
-                point.interval = float(intervals[index, 0]), float(intervals[index, 1])
 
 
 def fit_slope(
@@ -72,32 +36,74 @@ def fit_slope(
     """
     claim = {"side": side, "limit": limit, "tolerance": tolerance, "log_power": log_power}
     curve, notes = aligned_curve(x, y, run)
-    return fitted_line(curve, notes, "x", exponent, **claim)
+    rows = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
+    return fitted_line(curve, rows, notes, "x", exponent, **claim)
 
 
 def fitted_line(
-    curve: Curve, notes: list[str], axis: str, exponent: float | None, **claim: Any
+    curve: Curve,
+    rows: tuple[Array, Array],
+    notes: list[str],
+    axis: str,
+    exponent: float | None,
+    **claim: Any,
 ) -> Result:
-    band = Band(exponent=exponent or 0.0, **claim)
+    """``curve`` summarises the ``rows`` of x and y. A table has no more runs to give."""
+    band, (x, y) = Band(exponent=exponent or 0.0, **claim), rows
     has_log = band.toward * np.log(curve.x) > 0
-    if band.log_power and 0 < has_log.sum() < curve.x.size:
-        shown = ", ".join(f"{x:g}" for x in curve.x[~has_log][:5])
+    if band.log_power and has_log.any() and (band.toward * np.log(x) <= 0).any():
+        kept = band.toward * np.log(x) > 0
+        shown = ", ".join(f"{each:g}" for each in np.unique(x[~kept])[:5])
         notes = [*notes, f"Left out {axis} = {shown}: the log factor is not above 0 there."]
-        curve = curve.only(has_log)
-    divisor = band.log_factor(curve.x)
-    found = judge(curve, band, axis=axis)
-    fields = band_fields(band, axis_symbol(axis)) | fit_fields(curve, divisor, found, 0.95)
-    fields |= {"axis": axis, "notes": [*notes, *found.notes]}
-    if exponent is None:
-        fields |= {"exponent": None}
-        if found.whole is not None:
-            fields |= {"verdict": "skipped", "reason": "No exponent was claimed."}
+        curve, x, y = curve.only(has_log), x[kept], y[kept]
 
-    kept = np.arange(curve.x.size)
-    if kept.size > _MOST_POINTS_KEPT:
-        spaced = np.geomspace(curve.x[0], curve.x[-1], _MOST_POINTS_KEPT)
-        kept = np.unique(np.searchsorted(curve.x, spaced).clip(max=kept.size - 1))
-        fields["notes"].append(f"All {curve.x.size} points were fitted; {kept.size} are shown.")
-    points = [Point(x=curve.x[index], divisor=divisor[index]) for index in kept]
-    add_estimates(points, curve)
-    return Result(id="fit", expected=["tight", "holds"], points=points, **fields)
+    places = _spaced(np.unique(x))[:: band.toward]
+    every_x = np.r_[places, curve.x]
+    bounds = band.log_factor(every_x) * power_of(every_x, band)
+    samples = [y[x == place] for place in places]
+    support = evidence.Support.of(samples)
+    is_exact = support.looks_exact and min(map(len, samples)) > 1
+    points = [
+        evidence.Point(
+            key=place, setting={axis: place}, values=values, bound=bound, is_exact=is_exact
+        )
+        for place, values, bound in zip(places.tolist(), samples, bounds, strict=False)
+    ]
+    profile = evidence.Profile(
+        variable=axis,
+        direction=band.toward,
+        x=places.tolist(),
+        points=points,
+        claimed=Rate(band.toward * band.exponent, band.log_power),
+        whole_curve=curve.divided_by(bounds[places.size :]),
+    )
+    sides = rate_sides(band, profile, None, support)
+
+    result = Result(
+        id="fit",
+        verdict="inconclusive",
+        expected=["tight", "holds"],
+        axis=axis,
+        notes=list(notes),
+        points=[Point(x=each, divisor=float(band.log_factor(each))) for each in _spaced(curve.x)],
+        **band_fields(band, axis_symbol(axis)),
+    )
+    decision = decide(evidence.Evidence(sides=sides))
+    record_line(result, decision, sides[0], curve, band.log_factor(curve.x), 0.95)
+    if len(result.points) < curve.x.size:
+        result.notes.append(
+            f"All {curve.x.size} points were fitted; {len(result.points)} are shown."
+        )
+    if exponent is None:
+        result.exponent = None
+        if result.slope is not None:
+            result.verdict, result.reason, result.rules = "skipped", "No exponent was claimed.", []
+    return result
+
+
+def _spaced(x: Array) -> Array:
+    """Return all of these ascending values, or some that are evenly spaced on a log scale."""
+    if x.size <= _MOST_POINTS_KEPT:
+        return x
+    targets = np.geomspace(x[0], x[-1], _MOST_POINTS_KEPT)
+    return np.asarray(x[np.unique(np.searchsorted(x, targets).clip(max=x.size - 1))])

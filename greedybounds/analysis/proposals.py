@@ -5,21 +5,26 @@ from collections.abc import Sequence
 from itertools import permutations
 from typing import NamedTuple
 
-from greedybounds.analysis import edits
+from greedybounds.analysis import conclusions, edits
 from greedybounds.bounds.language.domain import Domain
 from greedybounds.bounds.language.spaces import Range
 from greedybounds.bounds.language.statement import SIGNS, Statement
-from greedybounds.bounds.statistics.judge import PASSES
-from greedybounds.results.theorems import Measured, Profile, TheoremResult
+from greedybounds.bounds.verdict.rules import PASSES
+from greedybounds.results.base import Measured, Profile
+from greedybounds.results.theorems import TheoremResult
 
-# In twice the log odds: of a tighter power in some variable, and of a near tie.
-_COST_OF_TIGHTENING, _CLOSE = 6.0, 1.5
+# In twice the log odds against a formula.
+_PENALTY_OF_TIGHTENING = 6.0  # a tighter power in some variable
+_NEAR_TIE = 1.5
 _A_LITTLE = 0.2  # as a power; a log and a sixth root are hard to tell apart
+_MOST_MISFIT = 2.0  # for each point, of a sharper statement that is tried
 _FALL = math.log(1.5)  # of the ratio away from a ridge, for a condition to be worth a check
-_CLEARANCE, _MOST_FACTOR = 1.4, 8  # in a >= c * b: c is so far past the ridge, and at most this
-_A_BLAMED_RIDGE = 2.0  # counts so many times one that is only not settled
+_CLEARANCE = 1.4  # in a >= c * b, c is so many times past the ridge
+_MOST_FACTOR = 8  # and at most this
+_WEIGHT_OF_A_VIOLATED_RIDGE = 2.0  # beside one that is only not settled
 _CAP = 2  # times the low end of a range with no open end
-_RELAXED_FACTORS, _RELAXED_CAPS = (1, 0.75, 0.625, 0.55, 0.5), (1, 2, 5, 50, 500)
+_RELAXED_FACTORS = (1, 0.75, 0.625, 0.55, 0.5)
+_RELAXED_CAPS = (1, 2, 5, 50, 500)
 _ROOM = 1.03  # above a constant's interval, as a search's worst may fall short
 
 
@@ -39,8 +44,7 @@ def as_a_rate(result: TheoremResult) -> TheoremResult:
     """Blame the variables in which the ratio to a stated bound clearly rises, and no others."""
     found = result.model_copy(deep=True)
     for profile in found.profiles:
-        ends = [end if profile.limit == "large" else -end for end in profile.interval or [0]]
-        profile.verdict = "violated" if min(ends) > 0 else "inconclusive"
+        profile.verdict = "violated" if profile.rise and profile.rise[0] > 0 else "inconclusive"
     return found
 
 
@@ -50,15 +54,26 @@ def grows(statement: Statement, result: TheoremResult) -> bool:
     return rate is not None and max(rate.weakening.values()) > 0
 
 
+def sharper(statement: Statement, result: TheoremResult) -> str | None:
+    """Name a tighter rate in the variables in which a bound is loose, if one fits closely."""
+    loose = conclusions.looseness(result).keys() & statement.bound.names
+    if len(statement.sides) > 1 or not loose:
+        return None
+    rate = next(edits.named(statement, result.profiles, sorted(loose)), None)
+    if rate is None or rate.misfit > _MOST_MISFIT or rate.terms > 1:
+        return None
+    is_tighter = max(rate.weakening.values()) <= 0 and any(rate.weakening.values())
+    return rate.statement if is_tighter else None
+
+
 def formula(domain: Domain, refuted: Sequence[TheoremResult]) -> str | None:
     """Name a weaker bound than the domain's own, from the worst cases of those that are refuted.
 
     The furthest value of each blamed variable is left out, for the new bound's check.
     """
     names, profiles = blamed(refuted), [p for result in refuted for p in result.profiles]
-    ends = {}
-    for profile in (profile for profile in refuted[-1].profiles if profile.variable in names):
-        ends[profile.variable] = profile.points[-1].setting[profile.variable]
+    last = [profile for profile in refuted[-1].profiles if profile.variable in names]
+    ends = {profile.variable: profile.points[-1].setting[profile.variable] for profile in last}
     # The worst over a variable that the bound lacks is only ever found from below. Then only
     # the ridges count, and they cannot show that a tighter power of another variable is safe.
     is_from_below = bool(domain.forall) or not all(
@@ -66,8 +81,10 @@ def formula(domain: Domain, refuted: Sequence[TheoremResult]) -> str | None:
     )
 
     def rebased(profile: Profile) -> Profile:
+        if is_from_below and profile.variable not in names:
+            return profile.model_copy(update={"points": []})
         points = []
-        for point in profile.points if profile.variable in names or not is_from_below else ():
+        for point in profile.points:
             if point.ratio and point.bound and ends.items().isdisjoint(point.setting.items()):
                 own = domain.bound(domain.key(point.setting))
                 change = point.bound / own if domain.has_plain_bound else 1
@@ -85,7 +102,7 @@ def formula(domain: Domain, refuted: Sequence[TheoremResult]) -> str | None:
             weaker, tighter = weaker | tighter, set()
         if not weaker or weaker & passed or (tighter and is_from_below):
             return math.inf
-        return rate.score + _COST_OF_TIGHTENING * bool(tighter)
+        return rate.score + (_PENALTY_OF_TIGHTENING if tighter else 0)
 
     def is_new(rate: edits.Named) -> bool:
         return str(Statement(rate.statement, domain.known)) not in tried
@@ -98,7 +115,7 @@ def formula(domain: Domain, refuted: Sequence[TheoremResult]) -> str | None:
     def excess(rate: edits.Named) -> float:
         return sum(rate.weakening[name] - best.weakening[name] for name in names)
 
-    close = (r for r in rates if doubt(r) < doubt(best) + _CLOSE and excess(r) < _A_LITTLE)
+    close = (r for r in rates if doubt(r) < doubt(best) + _NEAR_TIE and excess(r) < _A_LITTLE)
     return max(filter(is_new, close), key=excess).statement
 
 
@@ -115,14 +132,15 @@ def condition(domain: Domain, result: TheoremResult) -> Condition | None:
         if a.verdict == "violated" or b.verdict in PASSES or b.limit == "none":
             continue
         name, span, ridge = a.variable, domain.variables[a.variable], inside[b.variable][-1].setting
-        nearness = _A_BLAMED_RIDGE if b.verdict == "violated" else 1.0
+        nearness = _WEIGHT_OF_A_VIOLATED_RIDGE if b.verdict == "violated" else 1.0
         if a.limit == b.limit:
             large, small = (name, b.variable) if a.limit == "large" else (b.variable, name)
             on_ridge = float(ridge[large]) / float(ridge[small])
             factor = 2 ** max(math.ceil(math.log2(_CLEARANCE * on_ridge)), 0)
             texts = [_at_least(large, times * factor, small) for times in _RELAXED_FACTORS]
             added = Condition(nearness * on_ridge / factor, _fall(inside[name]), texts, b.variable)
-            found += [added] * (factor <= _MOST_FACTOR)
+            if factor <= _MOST_FACTOR:
+                found.append(added)
         elif isinstance(span, Range) and not span.direction and span.high > _CAP * span.low:
             texts = [f"{name} <= {times * _CAP * span.low:g}" for times in _RELAXED_CAPS]
             nearness *= span.low / float(ridge[name])

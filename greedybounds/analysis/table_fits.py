@@ -13,14 +13,17 @@ from greedybounds.bounds.language.formula import Formula
 from greedybounds.bounds.statistics.alignment import aligned_curve, increments, split_runs
 from greedybounds.bounds.statistics.band import Band
 from greedybounds.bounds.statistics.forms import fit_constants
-from greedybounds.bounds.statistics.joint import Surface, inflation
+from greedybounds.bounds.statistics.joint import Surface, variance_inflation
 from greedybounds.bounds.statistics.naming import name_rates
 from greedybounds.bounds.statistics.slopes import Estimate, Interval
 from greedybounds.core.arrays import Array
 from greedybounds.results.records import Candidate, Constant, Exponent, Fit, FittedPoint, Result
 
-MOST_AXES, MOST_CONSTANTS = 6, 12
-_MOST_POINTS_KEPT, _MOST_POINTS_IN_A_FORM, _MOST_CANDIDATES_KEPT = 1000, 5000, 100
+MOST_AXES = 6
+MOST_CONSTANTS = 12
+_MOST_POINTS_KEPT = 1000
+_MOST_POINTS_IN_A_FORM = 5000
+_MOST_CANDIDATES_KEPT = 100
 _FREE = ("e", "pi")  # in a form these are fitted, as any other name is
 _ONE_VALUE = "Only one value of {} occurs, which gives no exponent."
 _TIED = "The design cannot separate {}: they move together. Vary one while the other is fixed."
@@ -58,8 +61,10 @@ class Question:
             raise ValueError("--increments fits exponents, and not --form or --theorem")
         if self.form is not None:
             formula = Formula(self.form, [*axes, *_FREE])
-            for name in (name for name in axes if name not in formula.names):
-                raise ValueError(f"the form lacks {name}; give a column its name with --x NAME=COL")
+            if lacking := [name for name in axes if name not in formula.names]:
+                raise ValueError(
+                    f"the form lacks {lacking[0]}; give a column its name with --x NAME=COL"
+                )
             if not 1 <= len(formula.names) - len(axes) <= MOST_CONSTANTS:
                 raise ValueError(f"the form needs from 1 to {MOST_CONSTANTS} free constants")
 
@@ -86,7 +91,10 @@ def fit_group(group: Group, question: Question) -> Fit:
             f"The fit is of the rise in {group.quantity} for each doubling of {group.axes[0]}."
         )
     if is_a_line:
-        fit.line = fitted_line(surface.curve, notes, group.axes[0], question.exponent, **claim)
+        rows = fitted.x[:, 0], fitted.y
+        fit.line = fitted_line(
+            surface.curve, rows, notes, group.axes[0], question.exponent, **claim
+        )
         fit.line.id, fit.line.quantity, fit.notes = fit.id, fitted.quantity, fit.line.notes
         fit.exponents = {group.axes[0]: Exponent(slope=fit.slope, interval=fit.interval)}
     else:
@@ -153,7 +161,7 @@ def _fit_exponents(fit: Fit, surface: Surface, axes: Sequence[str]) -> None:
         fit.notes.append(f"{len(axes)} exponents need more than {len(surface.settings)} settings.")
         return
     design = np.c_[np.ones(len(surface.settings)), np.log(surface.settings)]
-    estimates, inflated = surface.estimates(design), inflation(surface.settings)
+    estimates, inflated = surface.estimates(design), variance_inflation(surface.settings)
     for name, estimate, times in zip(axes, estimates[1:], inflated, strict=True):
         if times < math.inf:
             fit.exponents[name] = Exponent(slope=estimate.value, interval=_interval(estimate))

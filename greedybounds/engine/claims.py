@@ -1,91 +1,258 @@
-"""Checking claims: measure, judge, and measure more where the verdict is still open."""
+"""Checking claims. A claim is a theorem on a fixed path, so its sampler has nothing to search."""
 
-from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
-from greedybounds.bounds.language.claim import Claim, GridPoint, details_of, grid_points
-from greedybounds.bounds.language.study import Study
-from greedybounds.bounds.statistics.judge import CONFIDENCE, FIRM_CONFIDENCE, PASSES
-from greedybounds.engine.cells import Cell, one_thread
-from greedybounds.engine.evaluation import Blur, described, evaluate
-from greedybounds.engine.search.allocator import RUNS_FOR_RARE_FAILURES, worth_doubling
+from greedybounds.analysis.fitting import fit_slope
+from greedybounds.analysis.lines import band_fields, power_of, rate_sides, record_line
+from greedybounds.bounds.language.claim import VALUE, Claim, details_of, grid_points
+from greedybounds.bounds.statistics.band import TOLERANCE
+from greedybounds.bounds.statistics.rates import Rate
+from greedybounds.bounds.statistics.ratios import Statistic
+from greedybounds.bounds.statistics.slopes import summarise
+from greedybounds.bounds.verdict.decide import settle
+from greedybounds.bounds.verdict.evidence import (
+    Evidence,
+    Gap,
+    Point,
+    Profile,
+    Side,
+    Support,
+    Untested,
+)
+from greedybounds.bounds.verdict.findings import Purpose, Request
+from greedybounds.bounds.verdict.thresholds import THRESHOLDS
+from greedybounds.engine.cells import Cell, Run, one_thread
+from greedybounds.engine.search.ledger import SettingFailed
+from greedybounds.engine.search.tuning import TUNING
 from greedybounds.engine.sweep import Sweep
 from greedybounds.engine.usercode import describe
-from greedybounds.results.records import Result, StudyResult, StudyRow
+from greedybounds.results import records
+from greedybounds.results.records import Result
 
 MOST_TIMES = 9  # an open verdict gets up to so many times the declared runs at a point
+_STAGED_CONFIDENCE = 0.99  # of a slope that is shown after runs were added
+_FROM_THE_CLAIM = ("id", "expected", "quantile", "statement", "source", "why", "finding")
+_FROM_THE_DETAILS = ("axis", "better", "quantity", "policy", "formula", "theorem", "reconstructed")
+
+
+def described(claim: Claim) -> Result:
+    """Return the result of a claim that has not been run."""
+    details = details_of(claim)
+    return Result(
+        **band_fields(claim, details.symbol),
+        **{name: getattr(details, name) for name in _FROM_THE_DETAILS},
+        **{name: getattr(claim, name) for name in _FROM_THE_CLAIM},
+        control=claim.control and "violated" in claim.expected,
+        verdict="skipped" if details.skip else "inconclusive",
+        reason=details.skip,
+    )
+
+
+class GridSampler:
+    """Gives runs at the points of a claim's grid, which are kept in ascending order."""
+
+    def __init__(self, sweep: Sweep, claim: Claim, scale: int) -> None:
+        self.sweep, self.claim, self.details = sweep, claim, details_of(claim)
+        with one_thread():
+            self.grid = grid_points(claim)
+        self.cells = [sweep.cell(claim.measure, point.argument) for point in self.grid]
+        self.declared = [point.runs * scale for point in self.grid]
+        self.counts = list(self.declared)
+        self._most = [MOST_TIMES * count for count in self.declared]
+        if self.details.has_default_runs and not self.details.has_constant:
+            self._most = [TUNING.budget_for_constants // 2] * len(self.grid)  # as a theorem has
+        self.rate_side: Side | None = None  # as the last evidence had it
+
+    def runs(self) -> list[list[Run]]:
+        return [cell.first(count) for cell, count in zip(self.cells, self.counts, strict=True)]
+
+    def evidence(self) -> Evidence:
+        claim, details, runs = self.claim, self.details, self.checked_runs()
+        samples = {
+            at: np.array([run[details.quantity] for run in own])
+            for at, own in enumerate(runs)
+            if own
+        }
+        support = Support.of(samples.values())
+        x, divisors = np.array([(point.x, point.divisor) for point in self.grid]).T
+        bounds = divisors * power_of(x, claim)
+        if (predicted := self.grid[0].predicted) is not None:
+            bounds *= predicted / bounds[0]
+        points = [
+            Point(
+                key=at,
+                setting={details.axis: self.grid[at].x},
+                values=values,
+                bound=bounds[at],
+                is_exact=support.looks_exact and min(self.counts) > 1,
+                most_runs=self._most[at],
+                cost=self.grid[at].work,
+            )
+            for at, values in samples.items()
+        ][:: claim.toward]
+        on_the_grid = [self.grid[cast(int, point.key)] for point in points]
+        profile = Profile(
+            variable=details.axis,
+            direction=claim.toward,
+            x=[each.x for each in on_the_grid],
+            points=points,
+            claimed=details.claimed or Rate(claim.toward * claim.exponent, claim.log_power),
+            bound_stderr=np.array([claim.exponent * each.x_stderr for each in on_the_grid]),
+        )
+        sides = rate_sides(claim, profile, claim.quantile, support)
+        self.rate_side = sides[0]
+        return Evidence(
+            sides=[*(sides if details.has_constant else []), *self._stated_sides(points, support)],
+            untested=self._untested(runs),
+            may_stay_far_under=details.may_stay_far_under,
+        )
+
+    def _stated_sides(self, points: Sequence[Point], support: Support) -> list[Side]:
+        """A ceiling or a floor on measured / predicted is a stated constant."""
+        predicted = [self.grid[cast(int, point.key)].predicted or 0 for point in points]
+        return [
+            Side(
+                statistic=Statistic(sign, self.claim.quantile),
+                has_constant=False,
+                points=[
+                    replace(p, bound=limit * v) for p, v in zip(points, predicted, strict=True)
+                ],
+                support=support,
+                is_advisory=self.details.has_constant and self.details.policy is not None,
+            )
+            for sign, limit in ((1, self.claim.ceiling), (-1, self.claim.floor))
+            if limit is not None
+        ]
+
+    def _untested(self, runs: Sequence[Sequence[Run]]) -> list[Untested]:
+        claim, done, found = self.claim, sum(map(len, runs)), []
+        if done < sum(self.counts):
+            found.append(Untested(Gap.CUT_SHORT, (done, sum(self.counts))))
+        if why := self.details.why_a_pass_is_empty(runs):
+            found.append(Untested(Gap.VACUOUS, (why,)))
+        if self.grid[0].predicted is not None:
+            # The claim's own rate, judged as a measurement, must have its exponent.
+            own = fit_slope(
+                [point.x for point in self.grid],
+                [(point.predicted or 0) / point.divisor for point in self.grid],
+                exponent=claim.exponent,
+                side="exactly",
+                limit=claim.limit,
+                tolerance=max(claim.tolerance, TOLERANCE),
+            )
+            if own.verdict == "violated":
+                found.append(Untested(Gap.CONTRADICTION, (claim.exponent, own.slope)))
+        return found
+
+    def checked_runs(self) -> list[list[Run]]:
+        """Return each point's runs, or raise if the claim crashed or does not apply."""
+        details, runs = self.details, self.runs()
+        for point, cell, count in zip(self.grid, self.cells, self.counts, strict=True):
+            if cell.failure is not None and cell.failure.run < count:
+                if cell.failure.declined and details.policy is not None:
+                    raise SettingFailed(f"The policy declined it: {cell.failure.message}", True)
+                where = f"{self.claim.id}, at {details.axis} = {point.x:g}, run {cell.failure.run}"
+                raise SettingFailed(f"{where}: {cell.failure.message}")
+        lacking = [details.quantity not in run for own in runs for run in own]
+        if not any(lacking):
+            return runs
+        if details.quantity == VALUE:
+            raise SettingFailed("measure must return one number, got a mapping")
+        if all(lacking) and details.policy is not None:
+            raise SettingFailed("The policy has no `estimate` to measure.", declined=True)
+        raise SettingFailed("In some runs the policy ended with no estimate.")
+
+    def supply(self, requests: Sequence[Request]) -> bool:
+        """Runs that the claim has chosen for itself are trusted, once they give a verdict."""
+        is_wanted = {
+            Purpose.SETTLE: True,
+            Purpose.CONFIRM: self.details.has_default_runs,
+            Purpose.SHARPEN: "holds" not in self.claim.expected,
+        }
+        before = list(self.counts)
+        for request in requests:
+            is_affordable = sum(before) < request.worth * TUNING.budget_for_constants
+            if is_wanted[request.purpose] and (is_affordable or self.details.has_constant):
+                for point, count in request.runs.items():
+                    at = cast(int, point.key)
+                    self.counts[at] = max(self.counts[at], min(count, self._most[at]))
+        _fill(self.sweep, [self])
+        return self.counts != before
+
+
+def _fill(sweep: Sweep, samplers: Sequence[GridSampler]) -> None:
+    wanted: dict[Cell, int] = {}
+    for sampler in samplers:
+        for cell, count in zip(sampler.cells, sampler.counts, strict=True):
+            wanted[cell] = max(wanted.get(cell, 0), count)
+    try:
+        sweep.fill(wanted)
+    except KeyboardInterrupt:
+        sweep.stop(by_the_user=True)
 
 
 def check_claims(sweep: Sweep, claims: Sequence[Claim], *, scale: int = 1) -> list[Result]:
-    results = [described(claim) for claim in claims]
-    grids, counts = {}, {}
-    for index, claim in enumerate(claims):
-        if results[index].verdict == "skipped":
-            continue
-        try:
-            with one_thread():
-                points = grid_points(claim)
-            grids[index] = [(p, sweep.cell(claim.measure, p.argument)) for p in points]
-            counts[index] = [point.runs * scale for point in points]
-        except (Exception, SystemExit) as error:  # a user's rate or norm may raise anything
-            results[index].verdict, results[index].reason = "error", describe(error)
-
-    confidence = CONFIDENCE
-    while counts:
-        wanted: dict[Cell, int] = defaultdict(int)
-        for index in counts:
-            for (_, cell), count in zip(grids[index], counts[index], strict=True):
-                wanted[cell] = max(wanted[cell], count)
-        try:
-            sweep.fill(wanted)
-        except KeyboardInterrupt:
-            sweep.stop(by_the_user=True)
-        for index, before in list(counts.items()):
-            claim, points = claims[index], [point for point, _ in grids[index]]
+    results, samplers = list(map(described, claims)), []
+    for claim, result in zip(claims, results, strict=True):
+        if result.verdict != "skipped":
             try:
-                results[index], blur = evaluate(claim, grids[index], before, confidence)
-            except (ArithmeticError, ValueError) as error:
-                results[index], blur = described(claim), {}
-                results[index].verdict = "error"
-                results[index].reason = f"Its measurements cannot be fitted: {error}"
-            counts[index] = _next_counts(claim, results[index], points, before, blur, scale)
-            if counts[index] == before:
-                del counts[index]
-        confidence, settled = FIRM_CONFIDENCE, len(claims) - len(counts)
-        sweep.stage = settled / len(claims), f"{settled} of {len(claims)} claims are settled"
+                samplers.append((GridSampler(sweep, claim, scale), result))
+            except (Exception, SystemExit) as error:  # a user's rate or norm may raise anything
+                result.verdict, result.reason = "error", describe(error)
+    _fill(sweep, [sampler for sampler, _ in samplers])  # together, so that the workers stay busy
+    for number, (sampler, result) in enumerate(samplers):
+        sweep.stage = number / len(samplers), f"{number} of {len(samplers)} claims are settled"
+        result.setting = _ranges([point.setting for point in sampler.grid])
+        try:
+            _settle(sampler, result)
+        except SettingFailed as failure:
+            result.verdict, result.reason = "skipped" if failure.declined else "error", str(failure)
+        except (ArithmeticError, ValueError) as error:
+            result.verdict, result.reason = "error", f"Its measurements cannot be fitted: {error}"
     return results
 
 
-def _next_counts(
-    claim: Claim, result: Result, grid: list[GridPoint], counts: list[int], blur: Blur, scale: int
-) -> list[int]:
-    most = MOST_TIMES * scale * np.array([point.runs for point in grid])
-    runs = np.array(counts)
-    if blur:
-        blurs, work = np.array([(blur.get(point.x, 0), point.work) for point in grid]).T
-        chosen = worth_doubling(blurs * (runs < most), runs, work)
-        runs[chosen] = np.minimum(2 * runs, most)[chosen]
-    is_exposed = claim.quantile is None and claim.side != "at-least"  # to a rare large value
-    if details_of(claim).has_default_runs and is_exposed and result.verdict in PASSES:
-        end = -1 if claim.limit == "large" else 0
-        runs[end] = max(runs[end], RUNS_FOR_RARE_FAILURES)
-    return list(map(int, runs))
+def _settle(sampler: GridSampler, result: Result) -> None:
+    is_measured = any(sampler.checked_runs())
+    decision = settle(sampler) if is_measured else None
+    runs, grid = sampler.runs(), sampler.grid
+    result.divided_by = " × ".join(filter(None, [grid[0].divided_by, result.divided_by]))
+    result.points = [
+        records.Point(
+            x=point.x,
+            x_stderr=point.x_stderr,
+            setting=point.setting,
+            divisor=point.divisor,
+            predicted=point.predicted,
+            values=[run[result.quantity] for run in own],
+        )
+        for point, own in zip(grid, runs, strict=True)
+    ]
+    if decision is None or sampler.rate_side is None:
+        result.reason = "Cut short, before any run had finished. More time would settle it."
+    else:
+        x = np.repeat([point.x for point in grid], list(map(len, runs)))
+        values = np.concatenate([point.values for point in result.points])
+        curve = summarise(x, values, quantile=result.quantile)
+        divisors = {point.x: point.divisor for point in grid}
+        divisor = np.array([divisors[each] for each in curve.x.tolist()])
+        is_staged = sampler.counts != sampler.declared
+        confidence = _STAGED_CONFIDENCE if is_staged else THRESHOLDS.slope_confidence
+        record_line(result, decision, sampler.rate_side, curve, divisor, confidence)
+        result.notes += sampler.details.notes([run for own in runs for run in own], result.setting)
+    stalled = [
+        (point, cell) for point, cell in zip(grid, sampler.cells, strict=True) if cell.stalled
+    ]
+    if stalled and result.verdict == "inconclusive":
+        point, cell = stalled[0]
+        result.reason += f" At {result.axis} = {point.x:g}, {cell.stalled}."
 
 
-def run_study(sweep: Sweep, study: Study, *, scale: int = 1) -> StudyResult:
-    result = StudyResult(id=study.id, title=study.title, setting=study.setting)
-    with one_thread():
-        cells = [(at, sweep.cell(study.measure, argument)) for at, argument in study.cells()]
-    runs = study.runs * scale
-    sweep.fill({cell: runs for _, cell in cells})
-    for at, cell in cells:
-        if cell.failure is not None:
-            result.problem = f"At {at}, run {cell.failure.run}: {cell.failure.message}"
-        elif len(done := cell.first(runs)) < runs:
-            result.problem = "Cut short by the time limit."
-        else:
-            values = {name: [run[name] for run in done] for name in study.quantities}
-            result.rows.append(StudyRow(at=at, values=values))
-    return result
+def _ranges(settings: Sequence[str]) -> str:
+    """Merge the first and last settings: "p=50, T=8" and "p=50, T=64" give "p=50, T=8 to 64"."""
+    pairs = zip(settings[0].split(", "), settings[-1].split(", "), strict=False)
+    return ", ".join(a if a == b else f"{a} to {b.rpartition('=')[2]}" for a, b in pairs)

@@ -16,7 +16,7 @@ from matplotlib.ticker import FixedLocator, Locator, LogLocator, MaxNLocator, Nu
 from matplotlib.transforms import Bbox
 from numpy.typing import ArrayLike
 
-from greedybounds.bounds.statistics.means import Mean
+from greedybounds.bounds.statistics.intervals import Mean
 from greedybounds.bounds.statistics.slopes import Interval
 from greedybounds.core.arrays import Array
 from greedybounds.report.wording import ends, number, shortened

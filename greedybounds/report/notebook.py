@@ -9,9 +9,9 @@ from greedybounds.report import canvas, outline, studies, summary, tables, wordi
 from greedybounds.report.as_html import Html
 from greedybounds.report.figures import drawing_of
 from greedybounds.report.markup import Block
-from greedybounds.results.base import Displayed
+from greedybounds.results.base import Displayed, setting_text
 from greedybounds.results.records import Fit, Report, Result, StudyResult
-from greedybounds.results.theorems import TheoremResult, setting_text
+from greedybounds.results.theorems import TheoremResult
 
 _OUT = Html({})
 

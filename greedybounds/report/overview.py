@@ -13,8 +13,8 @@ from greedybounds.bounds.statistics.slopes import Interval
 from greedybounds.report import canvas, wording
 from greedybounds.report.canvas import BLUE, GREY, INK, ORANGE, PURPLE, RED
 from greedybounds.report.summary import Row
+from greedybounds.results.base import Profile
 from greedybounds.results.records import Result
-from greedybounds.results.theorems import Profile
 
 _MARKERS = {"tight": "o", "holds": "s", "violated": "X", "error": "X", "inconclusive": "D"}
 _COLUMN_INCHES = 3.45

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from greedybounds.bounds.bandit.replay import CONSTANT, EXPLORERS, GREEDY, HINDSIGHT
-from greedybounds.bounds.statistics.means import LEVEL, Mean
+from greedybounds.bounds.statistics.intervals import LEVEL, Mean
 from greedybounds.report import canvas
 from greedybounds.report.terminal import plain_table
 from greedybounds.report.wording import shortened

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from greedybounds.bounds.statistics.means import Mean
+from greedybounds.bounds.statistics.intervals import Mean
 from greedybounds.report import canvas, markup, notebook
 from greedybounds.report.terminal import plain_table
 from greedybounds.report.wording import counted, ends, number, one_line, shortened

@@ -7,7 +7,7 @@ import pandas as pd
 
 from greedybounds.analysis.comparison import Judged
 from greedybounds.analysis.proofs import loose_by
-from greedybounds.bounds.statistics.means import Mean
+from greedybounds.bounds.statistics.intervals import Mean
 from greedybounds.report import wording
 from greedybounds.report.wording import ends
 from greedybounds.results.records import Difference, Result, StudyResult

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 
 from greedybounds.report import canvas, instance_plots, wording
 from greedybounds.report.canvas import GREY, INK, ORANGE, RED, dots, log_axis, panels
-from greedybounds.results.theorems import Profile, TheoremResult
+from greedybounds.results.base import Profile
+from greedybounds.results.theorems import TheoremResult
 
 
 def has_plot(result: TheoremResult) -> bool:

@@ -8,9 +8,9 @@ from greedybounds.bounds.language.sides import POSITION
 from greedybounds.bounds.statistics.band import axis_symbol, rate_text
 from greedybounds.bounds.statistics.slopes import Interval
 from greedybounds.report.instances import instance_facts
-from greedybounds.results.base import Checked
+from greedybounds.results.base import Checked, Measured, Profile, setting_text
 from greedybounds.results.records import Fit, Result
-from greedybounds.results.theorems import Measured, Profile, Repair, TheoremResult, setting_text
+from greedybounds.results.theorems import Repair, TheoremResult
 
 SYMBOLS: dict[str, str] = {
     "tight": "●",

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from greedybounds.bounds.statistics.means import Mean
+from greedybounds.bounds.statistics.intervals import Mean
 from greedybounds.core.arrays import Arms, Array
 
 if TYPE_CHECKING:

@@ -1,13 +1,16 @@
 """Results, exactly as report.json stores them. Every table and plot is drawn from these alone."""
 
+import math
 from collections import Counter
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import Field, PositiveFloat
 
 from greedybounds.bounds.statistics.band import Band, Limit, Side
+from greedybounds.bounds.statistics.ratios import Statistic
 from greedybounds.bounds.statistics.slopes import Interval
-from greedybounds.results.base import Checked, Displayed, Record
+from greedybounds.results.base import Checked, Displayed, Measured, Profile, Record, Value
 from greedybounds.results.theorems import TheoremResult
 
 FORMAT = 4
@@ -60,15 +63,25 @@ class Result(ClaimedRate, Checked):
     theorem: str = ""  # the id of the one that it is a slice of
     axis: str = "x"
     divided_by: str = ""
-    formula: str = ""  # TeX within matplotlib's mathtext
     setting: str = ""
     why: str = ""  # why that setting
-    reconstructed: bool = False
-    finding: str = ""  # what the result teaches; true only if the verdict is as expected
     control: bool = False  # wrong on purpose, to show that the checker can fail
 
     better: Literal["lower", "higher", "neither"] = "lower"
     points: list[Point] = []
+
+    @property
+    def profiles(self) -> list[Profile]:
+        """Its runs as the one profile of a theorem, against a bound of 1 at each place on the grid."""
+        statistic, points = Statistic(1, self.quantile), []
+        for place, point in enumerate(self.points):
+            if point.values:
+                log, stderr, runs = statistic.ratio(np.array(point.values), 1)
+                setting: dict[str, Value] = {self.axis: place}
+                points.append(
+                    Measured(setting=setting, ratio=math.exp(log), stderr=stderr, runs=runs)
+                )
+        return [Profile(variable=self.axis, verdict=self.verdict, points=points)] if points else []
 
     def _rows(self) -> list[dict[str, Any]]:
         return [p.model_dump(exclude={"values"}) | {"runs": len(p.values)} for p in self.points]
@@ -171,7 +184,7 @@ class StudyResult(Displayed):
         ]
 
     def _gist(self) -> str:
-        return f"{self.id}: {len(self.rows)} cells" + ", incomplete" * bool(self.problem)
+        return f"{self.id}: {len(self.rows)} cells{', incomplete' if self.problem else ''}"
 
 
 class Subject(Record):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from greedybounds.bounds.bandit.replay import EXPLORERS
-from greedybounds.bounds.statistics.means import Mean
+from greedybounds.bounds.statistics.intervals import Mean
 from greedybounds.core.arrays import Arms, Array
 from greedybounds.core.policy import Problem
 

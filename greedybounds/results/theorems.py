@@ -1,72 +1,15 @@
 """A theorem's result, exactly as report.json stores it."""
 
 import math
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
-from typing_extensions import TypeAliasType
+from pydantic import PositiveInt, model_validator
 
 from greedybounds.bounds.language.statement import Sense
 from greedybounds.bounds.statistics.slopes import Interval
-from greedybounds.results.base import Checked, Outcome, Record
+from greedybounds.results.base import Checked, Measured, Outcome, Profile, Record, Value
 from greedybounds.results.reproduction import Reproduction
-
-Value = bool | int | float | str
-Numbers = TypeAliasType("Numbers", "int | float | list[Numbers]")
-
-
-def setting_text(setting: dict[str, Value]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in setting.items())
-
-
-class Measured(Record):
-    """One setting on fresh runs. The ratio is measured / bound; for a lower bound, the inverse."""
-
-    setting: dict[str, Value]
-    ratio: NonNegativeFloat | None  # None where it is infinite
-    interval: Interval | None = None
-    stderr: NonNegativeFloat = 0.0  # of its logarithm
-    runs: PositiveInt
-    beyond: bool = False  # whether it lies beyond the stated ranges
-    measured: float | None = None  # the left side there
-    bound: float | None = None  # and the right, with C = 1
-    position: int | None = None  # t, where the measure returns arrays
-    instance: dict[str, Numbers] = {}  # the arrays of forall, as nested lists
-    # The runs taken from each random stream. Its number is in hex, as JSON tools round long ones.
-    streams: dict[str, int] = {}
-
-    @model_validator(mode="after")
-    def _has_whole_arrays(self) -> Self:
-        for rows in self.instance.values():
-            np.array(rows)  # refuses rows of different lengths
-        return self
-
-
-class Profile(Record):
-    """The worst ratio found at each value of one variable."""
-
-    variable: str
-    side: Sense = "upper"
-    limit: str = "none"  # the open end: large, small or none
-    in_formula: bool = False
-    verdict: Outcome
-    reason: str = ""
-    slope: float | None = None
-    interval: Interval | None = None
-    fitted: Interval | None = None  # the least and greatest value that the slope was fitted on
-    points: list[Measured] = Field(min_length=1)
-
-    @model_validator(mode="after")
-    def _has_its_variable(self) -> Self:
-        for value in (point.setting.get(self.variable) for point in self.points):
-            if value is None or (self.limit != "none" and isinstance(value, str)):
-                raise ValueError(f"a point's setting has no usable {self.variable}")
-        if self.fitted and self.limit != "none":
-            values = [point.setting[self.variable] for point in self.points if point.ratio]
-            if not any(self.fitted[0] <= float(value) <= self.fitted[1] for value in values):
-                raise ValueError("no point lies where the slope was fitted")
-        return self
 
 
 class Relaxed(Record):
@@ -114,12 +57,9 @@ class TheoremResult(Checked):
     """A theorem, the worst that a search found for it, and its verdict."""
 
     reading: str = ""  # how the statement was read, as plain text that can be pasted back
-    formula: str = ""  # the statement in TeX
     title: str = ""
     file: str = ""  # where a built-in theorem is stated
     about: str = ""  # that file's docstring
-    finding: str = ""  # what the result teaches; true only if the verdict is as expected
-    reconstructed: bool = False
     domain: str = ""
     every_run: bool = False
     probability: str = ""
@@ -128,12 +68,15 @@ class TheoremResult(Checked):
     constant: float | None = None  # measured / bound at the worst setting
     constant_interval: Interval | None = None
     lower_constant: float | None = None  # the same for the lower side of a two-sided statement
+    # With a probability and stated constants, how often a single run fails at the worst setting.
+    failure_probability: float | None = None
+    failure_interval: Interval | None = None
     worst: Measured | None = None  # where the constant was measured
     counterexample: dict[str, Value] | None = None
     at_counterexample: Measured | None = None
     counterexample_side: Sense = "upper"
     counterexample_command: str = ""
-    suggestion: str = ""  # a sharper statement that the profiles suggest, and what was held fixed
+    suggestion: str = ""  # a sharper statement that survived a check, and what was held fixed
     repairs: list[Repair] = []  # the best first
     repair_note: str = ""  # what else was tried, or that no repair was found
     repair_runs: int | None = None  # None if none was asked for
@@ -148,6 +91,11 @@ class TheoremResult(Checked):
     steps: list["TheoremResult"] = []  # of its proof
     failed_step: int | None = None  # the first, from 1
     loosest_step: int | None = None
+
+    @property
+    def better(self) -> Literal["lower"]:
+        """Every ratio is turned so that higher is worse."""
+        return "lower"
 
     @property
     def passed(self) -> bool:

@@ -13,8 +13,9 @@ from greedybounds.report.as_html import Html
 from greedybounds.report.as_markdown import Markdown
 from greedybounds.report.formulas import typeset
 from greedybounds.report.write import exported
+from greedybounds.results.base import Measured, Profile
 from greedybounds.results.records import Report, Subject
-from greedybounds.results.theorems import Measured, Profile, TheoremResult
+from greedybounds.results.theorems import TheoremResult
 
 FORMULA = r"\mathrm{error} \leq C \, w"
 VIOLATED = {"verdict": "violated", "expected": ["violated"]}

@@ -13,8 +13,9 @@ from greedybounds.cli import app
 from greedybounds.report.instances import in_words
 from greedybounds.report.terminal import failure_details
 from greedybounds.report.write import exported
+from greedybounds.results.base import Measured, Profile
 from greedybounds.results.records import Report
-from greedybounds.results.theorems import Measured, Profile, TheoremResult
+from greedybounds.results.theorems import TheoremResult
 
 
 @pytest.mark.parametrize(

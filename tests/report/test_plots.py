@@ -6,7 +6,8 @@ import pytest
 from greedybounds.report import canvas, overview, plots, theorems
 from greedybounds.report.formulas import typeset
 from greedybounds.report.studies import view
-from greedybounds.results.theorems import Measured, Profile, TheoremResult
+from greedybounds.results.base import Measured, Profile
+from greedybounds.results.theorems import TheoremResult
 
 
 def heights(axes):

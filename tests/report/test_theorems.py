@@ -8,8 +8,9 @@ import pytest
 
 from greedybounds.report import canvas, summary, tables, theorems, wording
 from greedybounds.report.write import exported
+from greedybounds.results.base import Measured, Profile
 from greedybounds.results.records import Report, Subject
-from greedybounds.results.theorems import Measured, Profile, TheoremResult
+from greedybounds.results.theorems import TheoremResult
 
 FIXED = {"adversary": "bisect", "kappa": 0.1}
 LISTED = "adversary = bisect, kappa = 0.1"

@@ -85,7 +85,11 @@ class Allocator:
     """
 
     def __init__(
-        self, fresh: FreshRuns, lines: Sequence[Line], keys: Sequence[Key] = (), is_hasty: bool = False
+        self,
+        fresh: FreshRuns,
+        lines: Sequence[Line],
+        keys: Sequence[Key] = (),
+        is_hasty: bool = False,
     ) -> None:
         self.fresh, self.archive = fresh, fresh.archive
         self.lines, self.keys, self.is_hasty = lines, keys, is_hasty

@@ -82,7 +82,10 @@ class Archive:
         count = TUNING.values if self.theorem.effort >= 0.5 else TUNING.values_at_low_effort
         self.lines = []
         for axis in self.settings.spaces:
-            keys, span = known.get(axis) or self.settings.grid(axis, count), self.settings.ranges.get(axis)
+            keys, span = (
+                known.get(axis) or self.settings.grid(axis, count),
+                self.settings.ranges.get(axis),
+            )
             stated = sum(map(self.domain.in_range, keys))
             self.lines.append(Line(axis, span, keys, stated, span.direction if span else 0))
         for axis in self.settings.ranges:
@@ -216,7 +219,9 @@ class Archive:
         """Measure settings on this generation's random numbers, which they all share."""
         found = self.runs.values(f"search {self.generation}", wanted)
         with np.errstate(over="ignore"):
-            return {key: np.nan_to_num(runs / self.domain.bound(key)) for key, runs in found.items()}
+            return {
+                key: np.nan_to_num(runs / self.domain.bound(key)) for key, runs in found.items()
+            }
 
     def renew_random_numbers(self) -> None:
         self.generation += 1
@@ -245,7 +250,9 @@ class Archive:
 
     def _challengers_for(self, slot: Slot, top: Key, depth: int) -> list[Key]:
         line, place = slot
-        settings = self.settings.holding(line.held) if place < line.stated else line.beyond.get(place)
+        settings = (
+            self.settings.holding(line.held) if place < line.stated else line.beyond.get(place)
+        )
         if settings is None or not settings.spaces.keys() - {line.axis}:
             return []
         if line is self.free:
@@ -261,8 +268,10 @@ class Archive:
     def hold_races(self, entries: Mapping[Slot, list[Key]], first_runs: int) -> None:
         """Let each slot's challengers race its incumbent, and keep the winner."""
         for rung in range(TUNING.halving):
-            fields = {(line, at): [line.keys[at], *keys] for (line, at), keys in entries.items() if keys}
-            wanted, last_rungs = {}, {}
+            fields = {
+                (line, at): [line.keys[at], *keys] for (line, at), keys in entries.items() if keys
+            }
+            wanted, last_rungs = dict[Key, int](), dict[Slot, int]()
             for slot, keys in fields.items():
                 # Beyond the ranges, the last rungs would cost more than all the rest.
                 cost = self.runs.costs.of(keys[0])
@@ -280,12 +289,19 @@ class Archive:
                     line.keys[at] = next(iter(measured))
                 if len(measured) > 1:
                     is_last = rung >= last_rungs[line, at]
-                    result = race(measured, self.statistic, self.rng, is_first=not rung, is_last=is_last)
+                    result = race(
+                        measured, self.statistic, self.rng, is_first=not rung, is_last=is_last
+                    )
                     line.keys[at] = result.winner or line.keys[at]
                     entries[line, at] = result.going_on
 
     def _climbed(
-        self, climbs: Proposer, entries: Mapping[Slot, list[Key]], top: Key, budget: float, depth: int
+        self,
+        climbs: Proposer,
+        entries: Mapping[Slot, list[Key]],
+        top: Key,
+        budget: float,
+        depth: int,
     ) -> dict[Slot, list[Key]]:
         """Return for each slot what hill climbs find from the instances around it."""
         self.runs.values("search 0", {top: TUNING.most_first_runs})  # shows how noisy it is

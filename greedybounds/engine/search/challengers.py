@@ -32,7 +32,9 @@ class Challengers:
         drawn = self._varied(line, line.keys[place], settings, 1, TUNING.first_challengers)
         return self._admitted(slot, settings, drawn, TUNING.first_challengers, depth)
 
-    def free(self, line: Line, settings: Settings, top: Key, depth: int, is_first: bool) -> list[Key]:
+    def free(
+        self, line: Line, settings: Settings, top: Key, depth: int, is_first: bool
+    ) -> list[Key]:
         """Return the worst setting so far and others near it, for the free incumbent.
 
         It gets many if one setting can refute the bound, or if a setting costs a single run.

@@ -67,7 +67,9 @@ def _usage(run: Callable[..., Any], key: Key, rng: np.random.Generator) -> dict[
 class Costs:
     """``run`` measures a setting once."""
 
-    def __init__(self, sweep: Sweep, domain: Domain, run: Callable[..., Any], ledger: Ledger) -> None:
+    def __init__(
+        self, sweep: Sweep, domain: Domain, run: Callable[..., Any], ledger: Ledger
+    ) -> None:
         self._sweep, self._domain, self._ledger = sweep, domain, ledger
         self._probe = partial(_usage, run)
         self.most_work = max(self._work(key) or 0 for key in domain.examples)
@@ -124,7 +126,9 @@ class Costs:
     def runs_in_a_scan(self, most: float, costly: Sequence[Key]) -> int:
         """Return how many runs like the costliest of these take as long as ``most`` trivial ones."""
         usages = list(map(self._usage, costly))
-        weights = [max(use.bytes / _NEGLIGIBLE.bytes, use.lines / _NEGLIGIBLE.lines) for use in usages]
+        weights = [
+            max(use.bytes / _NEGLIGIBLE.bytes, use.lines / _NEGLIGIBLE.lines) for use in usages
+        ]
         return int(most / max(weights))
 
     def _usage(self, key: Key) -> Usage:

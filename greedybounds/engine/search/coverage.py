@@ -43,7 +43,9 @@ def _lengths(runs: Runs) -> set[float]:
 
 
 def _worst_position(runs: Runs, key: Key) -> float:
-    _, rows = runs.sides(key, {hex(cell.stream): len(cell.values) for cell in runs.cells[key].values()})
+    _, rows = runs.sides(
+        key, {hex(cell.stream): len(cell.values) for cell in runs.cells[key].values()}
+    )
     return 0 if rows is None else float(rows[0, 0])
 
 

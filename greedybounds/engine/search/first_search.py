@@ -101,7 +101,9 @@ class FirstSearch:
         for choices in filter(self._is_of_choices, main):
             for line in main:
                 if line.direction and line is not choices:
-                    for worst in filter(lambda key: self._may_grow(key, choices, line), choices.keys):  # noqa: B023
+                    for worst in filter(
+                        lambda key: self._may_grow(key, choices, line), choices.keys
+                    ):
                         added.append(archive.hold(line, {choices.axis: worst[choices.axis]}, worst))
         for _ in range(_ENDS_FIRST):
             slots = [(line, place) for line in added for place in range(line.stated)]

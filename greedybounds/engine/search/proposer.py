@@ -167,7 +167,9 @@ class Proposer:
     def ratio_progress(self) -> list[tuple[int, float]]:
         """Return a few steps of the worst ratio so far, against the instances tried."""
         sign = self.statistic.sign
-        steps = [(tried, (sign * score) ** sign) for tried, score in self.progress if sign * score > 0]
+        steps = [
+            (tried, (sign * score) ** sign) for tried, score in self.progress if sign * score > 0
+        ]
         every = math.ceil(len(steps) / _MOST_PROGRESS) or 1
         return steps[::-every][::-1]  # counted from the end, so that the last one stays
 

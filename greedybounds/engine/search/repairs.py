@@ -4,113 +4,99 @@ The weakest statement that passes would select for the judge's blind spots. So a
 named from the worst cases, and only then checked, on fresh runs and further out.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-import numpy as np
-
 from greedybounds.analysis import conclusions, proposals
-from greedybounds.bounds.language.domain import Domain, Key, Values, conditions_in
+from greedybounds.bounds.language.domain import Domain, Key, conditions_in
 from greedybounds.bounds.language.spaces import Range
 from greedybounds.bounds.language.statement import CONSTANT, SIGNS
 from greedybounds.bounds.language.trial import Trial
-from greedybounds.bounds.statistics.judge import PASSES
 from greedybounds.bounds.theorems.theorem import Theorem, compares_means
-from greedybounds.core.arrays import Array
-from greedybounds.engine.search.allocator import MAY_COST_2_TO_THE_N
+from greedybounds.bounds.verdict.rules import PASSES
 from greedybounds.engine.search.archive import Archive
-from greedybounds.engine.search.runs import FINAL, CutShort, OverBudget, Runs
-from greedybounds.engine.search.theorems import check_theorem, described
-from greedybounds.results.theorems import Measured, Relaxed, Repair, TheoremResult
+from greedybounds.engine.search.ledger import CutShort, Ledger, OverBudget
+from greedybounds.engine.search.runs import FINAL, Runs
+from greedybounds.engine.search.theorems import Plan, check_theorem, described
+from greedybounds.engine.search.tuning import TUNING
+from greedybounds.results.base import Measured, setting_text
+from greedybounds.results.theorems import Relaxed, Repair, TheoremResult
 
 _BUDGET = 4  # times the check's own runs, and its cost
 _SHARE = 0.6  # of what is left, for a check that another must follow
-# A repair's effort, beside the first check's: the less, if it may have under so many runs.
-_SCALES, _FEW_RUNS = (0.25, 0.5), 3000
-_CLIMBS = 60  # about so many, for the instances of forall, share a check's runs
+_FEW_RUNS = 3000  # a check that may have no more gets a quarter of the effort, and others half
 _ROUNDS = 3  # a repair that is itself violated adds its worst cases to those that name the next
-_TO_CHOOSE, _TO_MEASURE = 12, 48  # runs, to find the worst of a few settings and then its ratio
-_WORST_SETTINGS = 4
-# A least constant gets up to so many times those runs, within one such part of the budget.
-_MOST_TIMES, _SHARE_TO_MEASURE = 8, 16
-
-
-def _used(runs: Sequence[Runs]) -> Array:
-    """Return the calls of the measure, and their cost. A check's sides share one count of calls."""
-    counts = {id(each.counted): sum(each.counted.values()) for each in runs}
-    return np.array([sum(counts.values()), sum(each.spent for each in runs)])
-
-
-class _FreshRuns(Runs):
-    """Runs on streams of their own, at the first check's costs, until all have used ``most``."""
-
-    may_skip_the_search = False
-
-    def __init__(
-        self, repairer: "Repairer", label: str, most: Array, further: Sequence[str], *given: Any
-    ) -> None:
-        super().__init__(*given)
-        self.label, self.most, self.further = label, most, further
-        self.first, self.all = repairer.first, repairer.made
-        self._by_memory = self.first._by_memory
-        self.most_for_a_climb = (most - _used(self.all))[0] / _CLIMBS
-        self.all.append(self)
-
-    def cost(self, key: Key) -> float:
-        return self.first.cost(key)
-
-    def _fill(self, stream: str, wanted: Mapping[Key, int]) -> None:
-        more = {key: max(count - self.done(stream, key).size, 0) for key, count in wanted.items()}
-        chance, keys = self.domain.probability, list(more)
-        calls = [chance.runs(Values(self.domain, key)) if chance else 1 for key in keys]
-        asked = np.array([calls, list(map(self.cost, keys))]) @ list(more.values())
-        if (_used(self.all) + asked > self.most).any():
-            raise OverBudget
-        super()._fill(stream, wanted)
+_WORST_SETTINGS = 4  # that a constant is sought among
+_TOO_LOOSE = 0.25  # a repair is not offered if it exceeds the worst case by this power
 
 
 class Repairer:
-    """``archives`` are those of the theorem's own check. ``domain_of`` reads a changed theorem."""
+    """``archive`` is that of the theorem's own check. ``domain_of`` reads a changed theorem."""
 
     def __init__(
-        self, archives: Sequence[Archive], domain_of: Callable[[Theorem], Domain], scale: float
+        self, archive: Archive, domain_of: Callable[[Theorem], Domain], scale: float
     ) -> None:
-        self.first, self.domain_of, self.scale = archives[0].runs, domain_of, scale
+        self.first, self.domain_of, self.scale = archive.runs, domain_of, scale
         self.sweep, self.domain = self.first.sweep, self.first.domain
-        self.budget = _BUDGET * _used([archive.runs for archive in archives])
+        spent = self.first.ledger
+        self.calls_left, self.cost_left = _BUDGET * spent.calls, _BUDGET * spent.cost
+        self.ledgers: list[Ledger] = []  # one for each check
         # A counterexample is shrunk, so a constant is taken from the worst that each check found.
-        self.worst = [archives[0].incumbents()[:_WORST_SETTINGS]]
-        self.made: list[Runs] = []
+        self.worst = [archive.incumbents()[:_WORST_SETTINGS]]
         self.failures: list[str] = []
 
-    def _fresh(self, share: float, further: Sequence[str] = ()) -> Callable[..., Runs]:
-        most = share * self.budget + (1 - share) * _used(self.made)
-        return partial(_FreshRuns, self, f"repair {len(self.made)} ", most, further)
+    def _next_check(self, share: float) -> tuple[Ledger, str]:
+        """Return its share of the budget that is left, and a label for streams of its own."""
+        if self.ledgers:
+            self.calls_left -= self.ledgers[-1].calls
+            self.cost_left -= self.ledgers[-1].cost
+        self.ledgers.append(Ledger(share * self.calls_left, share * self.cost_left))
+        return self.ledgers[-1], f"repair {len(self.ledgers) - 1} "
 
     def fill_in(self, theorem: Theorem, result: TheoremResult) -> None:
-        """Give a violated theorem's result its repairs, and a note on what else was tried."""
-        repairs = self._of_a_rate if result.has_constant else self._of_a_constant
+        """Give a violated theorem's result its repairs, and a loose one's a sharper statement."""
+        theorem = replace(theorem, steps=())
         try:
-            if result.at_counterexample and result.at_counterexample.ratio is None:
-                raise ValueError("no constant or formula bounds a ratio that is infinite")
-            if theorem.every_run and not self.first.is_noise_free:
-                raise ValueError("no sample bounds the worst of all runs, so give a probability")
-            for repair in repairs(replace(theorem, steps=()), result):
-                result.repairs.append(repair)
+            if result.verdict == "violated":
+                for repair in self._repairs(theorem, result):
+                    result.repairs.append(repair)
+            elif result.verdict in PASSES and result.has_constant:
+                result.suggestion = self._sharper(theorem, result)
         except (CutShort, KeyboardInterrupt) as stop:
             self.failures.append("The search for one was cut short.")
             if not isinstance(stop, OverBudget):
                 self.sweep.stop(by_the_user=isinstance(stop, KeyboardInterrupt))
         except ValueError as error:
             self.failures.append(f"The search for one stopped: {error}.")
-        result.repairs.sort(key=lambda repair: repair.verdict != "tight")
-        result.repair_runs = int(_used(self.made)[0])
-        result.repair_note = " ".join(
-            ["No repair was found."] * (not result.repairs) + self.failures
-        )
+        if result.suggestion:
+            result.reason += f" A sharper statement survived a check too: {result.suggestion}."
+        if result.verdict == "violated":
+            result.repairs.sort(key=lambda repair: repair.verdict != "tight")
+            result.repair_runs = sum(ledger.calls for ledger in self.ledgers)
+            opening = [] if result.repairs else ["No repair was found."]
+            result.repair_note = " ".join([*opening, *self.failures])
+
+    def _sharper(self, theorem: Theorem, result: TheoremResult) -> str:
+        """A sharper rate may rest on what was held fixed, so the two are never told apart."""
+        statement = proposals.sharper(self.domain.statement, result)
+        if statement is None:
+            return ""
+        # It may fail far out in any variable, so all must be followed beyond their ranges.
+        further = [each.variable for each in result.profiles if each.limit != "none"]
+        if self._checked(replace(theorem, statement=statement), 1, further).verdict != "tight":
+            return ""
+        if result.held_fixed:
+            return f"{statement}, with {setting_text(result.held_fixed)} held fixed"
+        return statement
+
+    def _repairs(self, theorem: Theorem, result: TheoremResult) -> Iterator[Repair]:
+        if result.at_counterexample and result.at_counterexample.ratio is None:
+            raise ValueError("no constant or formula bounds a ratio that is infinite")
+        if result.every_run and not self.first.is_noise_free:
+            raise ValueError("no sample bounds the worst of all runs, so give a probability")
+        return (self._of_a_rate if result.has_constant else self._of_a_constant)(theorem, result)
 
     def _of_a_rate(self, theorem: Theorem, result: TheoremResult) -> Iterator[Repair]:
         domain, refuted = self.domain_of(theorem), [result]
@@ -118,7 +104,9 @@ class Repairer:
         while len(refuted) <= _ROUNDS and (statement := proposals.formula(domain, refuted)):
             changed, share = replace(theorem, statement=statement), _SHARE if condition else 1
             found = self._checked(changed, share, proposals.blamed(refuted), known=refuted[-1])
-            if found.verdict in PASSES:
+            if found.verdict in PASSES and _is_far_looser(found, result):
+                self.failures.append(f"{found.reading} was tried, and is far from sharp.")
+            elif found.verdict in PASSES:
                 yield _repair(found)
             if found.verdict != "violated" or condition or not domain.has_plain_bound:
                 break
@@ -139,21 +127,22 @@ class Repairer:
     def _relaxed(self, theorem: Theorem, conditions: Sequence[str]) -> Iterator[Relaxed]:
         for text in conditions:
             with suppress(ValueError, CutShort):  # it may leave no setting, or the budget may end
-                worst = self._worst_near(_given(theorem, text), self.worst[-1] + self.worst[0])
+                keys = self.worst[-1] + self.worst[0]
+                worst = self._worst_near(_given(theorem, text), keys, 2 * TUNING.first_runs)
                 constant, interval = conclusions.constant_at(worst, self.domain.statement.sides[0])
                 yield Relaxed(given=text, constant=constant, interval=interval)
 
-    def _worst_near(self, theorem: Theorem, keys: Sequence[Key], times: int = 1) -> Measured:
+    def _worst_near(self, theorem: Theorem, keys: Sequence[Key], count: int) -> Measured:
         """Measure the worst of the allowed settings nearest to these. It is not a full search."""
         domain = self.domain_of(theorem)
         trial, sign = Trial(domain, compares_means(theorem)), SIGNS[domain.statement.sides[0]]
-        runs = self._fresh(1)(self.sweep, domain, trial, sign, {})
+        runs = Runs(self.sweep, domain, trial, sign, *self._next_check(1), self.first.costs)
         archive = Archive(theorem, runs)
         near = (archive.settings.repaired(key, axis) for key in keys for axis in range(len(key)))
         allowed = list(dict.fromkeys(key for key in near if key is not None)) or keys
-        runs.values("search 1", dict.fromkeys(allowed, _TO_CHOOSE * times))
+        runs.values("search 1", dict.fromkeys(allowed, count // _WORST_SETTINGS))
         key = max(allowed, key=archive.score)
-        values = runs.values(FINAL, {key: _TO_MEASURE * times})[key]
+        values = runs.values(FINAL, {key: count})[key]
         ratio = archive.statistic.ratio(values, domain.bound(key))
         return conclusions.measured(domain.setting(key), ratio)
 
@@ -164,6 +153,7 @@ class Repairer:
             raise ValueError("a two-sided statement has no least constant, so write it with C")
         if result.at_counterexample and (result.at_counterexample.bound or 0) <= 0:
             raise ValueError("no constant scales a right side that is 0 or less")
+        count = min(max(int(self.calls_left) // 16, 2 * TUNING.first_runs), 3 * TUNING.final_runs)
         free = replace(theorem, statement=statement.led_by(CONSTANT))
         rate = proposals.as_a_rate(result)
         if rising := proposals.blamed([rate]):
@@ -173,10 +163,10 @@ class Repairer:
                 yield from self._of_a_rate(free, rate)
             if rate.verdict not in PASSES:
                 return
-        latest, times = result, int(self.budget[0]) // (_SHARE_TO_MEASURE * _TO_MEASURE)
+        latest = result
         for number in range(1, _ROUNDS + 1):
             so_far = _widened(theorem, self.domain, 2 ** (number - 1))
-            worst = self._worst_near(so_far, self.worst[-1], min(times, _MOST_TIMES) or 1)
+            worst = self._worst_near(so_far, self.worst[-1], count)
             least = proposals.least_constant(self.domain, worst)
             changed = _widened(replace(theorem, statement=least), self.domain, 2**number)
             latest = self._checked(changed, 1, [], known=latest if self.domain.forall else None)
@@ -194,14 +184,25 @@ class Repairer:
         added: str = "",
     ) -> TheoremResult:
         """A pass must leave the ranges of ``further``, or reach as far as ``known`` did."""
-        domain, left = self.domain_of(theorem), share * (self.budget - _used(self.made))[0]
-        found, scale = described(theorem, domain), self.scale * _SCALES[int(left >= _FEW_RUNS)]
-        check = partial(check_theorem, self.sweep, theorem, domain, found)
-        archive, *_ = check(scale=scale, known=known, new_runs=self._fresh(share, further))
+        domain, (ledger, label) = self.domain_of(theorem), self._next_check(share)
+        plan = Plan(
+            scale=self.scale * (0.5 if ledger.most_calls >= _FEW_RUNS else 0.25),
+            known=known,
+            searches_anyway=True,
+            further=further,
+            label=label,
+            ledger=ledger,
+            costs=self.first.costs,
+        )
+        found = described(theorem, domain)
+        archive, *_ = check_theorem(self.sweep, theorem, domain, found, plan)
         self.worst.append(archive.incumbents()[:_WORST_SETTINGS])
-        outcome: str = found.verdict if found.worst else "not settled within the budget"
-        outcome = f"not testable: {found.reason}" if found.verdict == "error" else outcome
-        if found.verdict in PASSES and not all(_goes_further(found, known, n) for n in further):
+        outcome: str = found.verdict
+        if found.verdict == "error":
+            outcome = f"not testable: {found.reason}"
+        elif found.worst is None:
+            outcome = "not settled within the budget"
+        elif found.verdict in PASSES and not all(_goes_further(found, known, n) for n in further):
             found.verdict, outcome = "inconclusive", "not testable further out"
         if found.verdict not in PASSES:
             tried = f"The condition {added}" if added else found.reading
@@ -209,8 +210,17 @@ class Repairer:
         return found
 
 
+def _is_far_looser(repaired: TheoremResult, original: TheoremResult) -> bool:
+    """Tell whether its worst ratio falls steeply in a variable where the original's did not."""
+    before = conclusions.looseness(original)
+    return any(
+        abs(power) > abs(before.get(name, 0)) + _TOO_LOOSE
+        for name, power in conclusions.looseness(repaired).items()
+    )
+
+
 def _goes_further(found: TheoremResult, known: TheoremResult | None, name: str) -> bool:
-    own = [p.points for p in found.profiles if p.variable == name]
+    own = [p.points for p in found.profiles if p.variable == name and not p.held]
     if known is None:
         return all(points[-1].beyond for points in own)
     return max(map(len, own)) >= max(len(p.points) for p in known.profiles if p.variable == name)
@@ -226,7 +236,7 @@ def _widened(theorem: Theorem, domain: Domain, factor: float) -> Theorem:
     for name, span in domain.variables.items():
         if isinstance(span, Range) and span.direction and not span.listed:
             wider = span.widened(
-                factor if span.direction < 0 or span.high >= MAY_COST_2_TO_THE_N else 1
+                factor if span.direction < 0 or span.high >= TUNING.small_size else 1
             )
             over[name] = wider.low, wider.high
             limits[name] = "large" if span.direction > 0 else "small"

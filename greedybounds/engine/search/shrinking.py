@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 from greedybounds.bounds.language.domain import Key
 from greedybounds.engine.search.archive import PRECISION, Archive
 from greedybounds.engine.search.lines import Line
-from greedybounds.engine.search.tuning import TUNING
 from greedybounds.engine.search.space import with_value
+from greedybounds.engine.search.tuning import TUNING
 
 _TO_SHRINK = 600  # runs, to look for a counterexample of a smaller size
 _TO_SETTLE = 6000  # and for a worse one, at the end of a range

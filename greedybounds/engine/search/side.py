@@ -18,12 +18,13 @@ from greedybounds.engine.instances.landscape import Landscape
 from greedybounds.engine.search.allocator import Allocator, FreshRuns, SearchSampler
 from greedybounds.engine.search.archive import Archive
 from greedybounds.engine.search.first_search import FirstSearch
-from greedybounds.engine.search.lines import Line
+from greedybounds.engine.search.lines import Line, Slot
 from greedybounds.engine.search.runs import FINAL, PROFILE
 from greedybounds.engine.search.shrinking import as_bad_and_plainer, climbed, shrinking
 from greedybounds.engine.search.tuning import TUNING
-from greedybounds.results import theorems as records
-from greedybounds.results.theorems import Measured, TheoremResult
+from greedybounds.results import base as records
+from greedybounds.results.base import Measured
+from greedybounds.results.theorems import TheoremResult
 
 _FEW_FINAL_RUNS = TUNING.final_runs // 4
 _PRECISE_ENOUGH = 0.02  # a constant with this standard error needs no more runs than those
@@ -64,7 +65,7 @@ class SideSearch:
             for profile in known.profiles
             if profile.side == self.sense and not profile.held
         }
-        self.archive.start(lines, known.worst and _stored_key(self.domain, known.worst))
+        self.archive.start(lines, _stored_key(self.domain, known.worst) if known.worst else None)
 
     def search(self) -> None:
         """Run the first search, unless a blatant violation ends it."""
@@ -87,19 +88,26 @@ class SideSearch:
             scores = [max(archive.score(key), -1e3) for key in line.keys]
             return scores[-1] - max(scores[: len(scores) // 3 or 1])
 
-        line = max((each for each in archive.lines if each.direction and each.is_main), key=rise, default=None)
+        line = max(
+            (each for each in archive.lines if each.direction and each.is_main),
+            key=rise,
+            default=None,
+        )
         if line is None or rise(line) < TUNING.blatant:
             return False
         slots = [(line, place) for place in range(line.stated - 1)]  # a low start may be a miss
         archive.explore(slots, climbing=TUNING.climbing)
-        if settle(SearchSampler([Allocator(self.fresh, [line], is_hasty=True)])).verdict == "violated":
+        if (
+            settle(SearchSampler([Allocator(self.fresh, [line], is_hasty=True)])).verdict
+            == "violated"
+        ):
             return True
         archive.retract(line)
         return False
 
     def look_beyond(self) -> None:
         """A faster term can lie in wait just past a range, so a check looks one step beyond it."""
-        archive, slots = self.archive, []
+        archive, slots = self.archive, list[Slot]()
         for line in archive.lines:
             if line.direction and len(line.keys) == line.stated:
                 is_small = line.direction > 0 and line.keys[-1][line.axis] < TUNING.small_size
@@ -156,7 +164,9 @@ class SideSearch:
         if side.has_constant:
             return Found(self._constant(), None, profiles)
         [point] = [finding.point for finding in findings if finding.point]
-        return Found(self._show(as_bad_and_plainer(self.archive, cast(Key, point.key))), None, profiles)
+        return Found(
+            self._show(as_bad_and_plainer(self.archive, cast(Key, point.key))), None, profiles
+        )
 
     def _show(self, key: Key) -> Measured:
         self.shown = key
@@ -180,7 +190,9 @@ class SideSearch:
         archive = self.archive
         line = max(lines, key=lambda each: archive.score(each.keys[each.stated - 1]))
         end = line.keys[line.stated - 1]
-        if archive.score(end) <= archive.score(line.keys[0]):  # it passes its start only further out
+        if archive.score(end) <= archive.score(
+            line.keys[0]
+        ):  # it passes its start only further out
             return self._final(line.keys[-1], _FEW_FINAL_RUNS)
         kept = _KEPT_OF_AN_INSTANCE if archive.climbs else _KEPT_BY_SHRINKING
         end = climbed(archive, end, line)

@@ -93,7 +93,9 @@ class Settings:
                     for axis, size in sizes.items()
                 ]
                 for chosen in product(*ranks):
-                    values = {i: self.spaces[i].at_rank(r) for i, r in zip(sizes, chosen, strict=True)}
+                    values = {
+                        i: self.spaces[i].at_rank(r) for i, r in zip(sizes, chosen, strict=True)
+                    }
                     yield tuple(values.get(axis, own) for axis, own in enumerate(start))
 
     def sample(self, key: Key, rng: np.random.Generator, keep: int | None = None) -> Key:

@@ -111,7 +111,11 @@ def _check_statement(
             sweep.stop(by_the_user=isinstance(stop, KeyboardInterrupt))
         conclusions.cut_short(result, list(filter(None, (each.so_far() for each in searches))))
     except ValueError as error:
-        if isinstance(error, SettingFailed) and error.declined and searches[0].archive.theorem.bandit:
+        if (
+            isinstance(error, SettingFailed)
+            and error.declined
+            and searches[0].archive.theorem.bandit
+        ):
             result.verdict, result.reason = "skipped", f"The policy declined it, {error}"
         else:
             result.verdict, result.reason = "error", f"{result.id}, {error}"
@@ -132,7 +136,9 @@ def _decide_and_record(searches: Sequence[SideSearch], result: TheoremResult) ->
 
     found = [
         search.found(decision, side, allocator)
-        for search, side, allocator in zip(searches, decision.evidence.sides, allocators, strict=True)
+        for search, side, allocator in zip(
+            searches, decision.evidence.sides, allocators, strict=True
+        )
     ]
     if result.probability and not (result.has_constant or result.every_run):
         failures, calls = max(map(failure_count, searches), key=lambda n: n[0] / n[1])

@@ -52,7 +52,9 @@ class OneSetting:
             is_exact=archive.runs.is_exact(key),
         )
         support = archive.runs.support
-        side = Side(statistic=archive.statistic, has_constant=False, points=[point], support=support)
+        side = Side(
+            statistic=archive.statistic, has_constant=False, points=[point], support=support
+        )
         return Evidence(sides=[side])
 
     def supply(self, requests: Sequence[Request]) -> bool:
@@ -96,4 +98,6 @@ def worst_setting(
     ends = quantile_interval(ratios, statistic.quantile or 0.5, CONFIDENCE)
     low, high = (end if math.isfinite(end) else None for end in ends)
     level = float(statistic.level(ratios))
-    return WorstSetting(domain.setting(key), is_violated, level, (low, high), len(ratios), len(tried))
+    return WorstSetting(
+        domain.setting(key), is_violated, level, (low, high), len(ratios), len(tried)
+    )

@@ -1,0 +1,110 @@
+"""What a reader must be told beside a theorem's verdict: what was tried, and what was not."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from greedybounds.analysis.reasons import missed_share
+from greedybounds.bounds.language.sides import MOST_POSITIONS, POSITION
+from greedybounds.results.theorems import TheoremResult
+
+
+@dataclass(frozen=True, kw_only=True)
+class Coverage:
+    """What a search reached."""
+
+    settings: int
+    was_exhaustive: bool  # every setting was tried
+    stopped_early: bool  # at a blatant violation in one of several variables
+    is_exact: bool  # no run has noise
+    ignores_rng: bool  # although the measure takes it
+    has_own_noise: bool
+    longest_array: int  # 0 if the measure returns plain numbers
+    least_bound: float  # if settings with a smaller one were left out
+    overflows: bool
+    too_costly: Mapping[str, float]  # the value that a variable was not taken to
+    failed_beyond: Mapping[str, str]  # the measure's error beyond a variable's range
+    instances: int
+    failed_instances: int
+    fragile_instances: int
+    first_failure: str
+    is_rising: bool  # the search still found worse instances at its end
+    progress: list[tuple[int, float]]
+    # The measure's own sentences: about its runs, and about what else could be searched.
+    measures_notes: Sequence[str] = field(default_factory=list)
+    measures_limits: Sequence[str] = field(default_factory=list)
+
+
+def notes(coverage: Coverage) -> list[str]:
+    """Return what is said whatever the verdict."""
+    found = list(coverage.measures_notes)
+    for name, why in coverage.failed_beyond.items():
+        found.append(f"The range of {name} could not be extended: {why}")
+    for name, value in coverage.too_costly.items():
+        found.append(
+            f"The search stopped short of {name} = {value:g}, where a run would cost too much."
+        )
+    if coverage.stopped_early:
+        found.append("The search stopped early, so the other profiles may be too low.")
+    if coverage.least_bound:
+        found.append(
+            f"Settings at which the bound is under {coverage.least_bound:.1g} were not tested, as "
+            "rounding error alone could break it there."
+        )
+    if coverage.overflows:
+        found.append("Settings at which a side overflows floating point were skipped.")
+    if coverage.has_own_noise:
+        found.append("The measure's randomness is not from `rng`, so the seed does not repeat it.")
+    elif coverage.ignores_rng:
+        found.append(
+            "The measure's runs at a setting are identical, and `rng` is unused, so one run stands "
+            "for all. If it should be random, let it take all randomness from `rng`."
+        )
+    if coverage.failed_instances:
+        first = f" The first failed {coverage.first_failure}" if coverage.first_failure else ""
+        found.append(
+            f"Skipped {coverage.failed_instances:,} instances on which the measure raised or gave "
+            f"NaN.{first}"
+        )
+    if coverage.fragile_instances:
+        found.append(
+            f"Skipped {coverage.fragile_instances:,} instances whose value changed by much when "
+            "their entries were moved in the ninth digit, as rounding error does."
+        )
+    return found
+
+
+def limits_of_a_pass(result: TheoremResult, coverage: Coverage) -> list[str]:
+    found = []
+    if coverage.instances:
+        found.append(
+            f"No counterexample was found among {coverage.instances:,} instances, which is no proof."
+        )
+    elif coverage.was_exhaustive and not result.has_constant:
+        found.append("Every setting in the ranges was tried.")
+    elif coverage.settings > 1 and not result.has_constant:
+        found.append(
+            f"{coverage.settings:,} settings were tried, and a narrow peak may lie between them."
+        )
+    if coverage.is_rising:
+        found.append("The search was still finding worse ones, so try a higher effort.")
+    if result.every_run and result.worst and result.worst.streams and not result.probability:
+        found.append(missed_share(sum(result.worst.streams.values())))
+    return [*found, *coverage.measures_limits]
+
+
+def compared(result: TheoremResult, coverage: Coverage) -> str:
+    """Say whether means or single runs are compared, and at which positions."""
+    where = f", at every position {POSITION}" if coverage.longest_array else ""
+    if coverage.is_exact:
+        return f"the two sides, which are not random{where}"
+    if result.every_run:
+        which = "every run"
+    elif result.quantile:
+        which = f"the {result.quantile} quantile of their ratio"
+    elif result.probability:
+        which = f"a share of runs of at least {result.probability}"
+    else:
+        if coverage.longest_array > MOST_POSITIONS:
+            where = f", at each position {POSITION}, or at about {MOST_POSITIONS} if there are more"
+        return f"the means of the two sides over runs{where}"
+    return f"the two sides in single runs{where and where + ' at once'}, for {which}"
