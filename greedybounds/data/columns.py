@@ -24,7 +24,8 @@ def x_columns(table: Table, given: Sequence[str]) -> dict[str, str]:
         if not (column and name.isidentifier()) or folded(text) in map(folded, table.columns):
             name, column = "", text
         column = column if column == POSITION else table.find(column)
-        if column in axes.values() or (name := name or column.removeprefix(":")) in axes:
+        name = name or column.removeprefix(":")
+        if column in axes.values() or name in axes:
             raise ValueError(f"{column} is given to --x twice")
         axes[name] = column
     return axes
@@ -61,8 +62,12 @@ def _looks_measured(table: Table, column: str) -> bool:
 
 def without_copies(table: Table, columns: list[str]) -> list[str]:
     """A column that repeats another, or gives its least or greatest value, is not another run."""
-    own = [c for c in columns if (base := _SUMMARY_SUFFIX.sub("", c)) == c or base not in columns]
-    own = list({table.numbers(c).tobytes(): c for c in reversed(own)}.values())[::-1]
+    by_content: dict[bytes, str] = {}
+    for column in columns:
+        base = _SUMMARY_SUFFIX.sub("", column)
+        if base == column or base not in columns:
+            by_content.setdefault(table.numbers(column).tobytes(), column)
+    own = list(by_content.values())
     if copies := [column for column in columns if column not in own]:
         table.notes.append(f"Left out {listed(copies)}, as copies or summaries of other columns.")
     return own
@@ -72,8 +77,10 @@ def row_labels(table: Table, columns: list[str]) -> Cells | None:
     joined = None
     for column in columns:
         labels = table.text(column)
-        for row in np.flatnonzero(labels == "")[:1]:
-            raise ValueError(f"{table.where(row)}: {column} is missing; every row needs one")
+        is_missing = labels == ""
+        if is_missing.any():
+            where = table.where(int(is_missing.argmax()))
+            raise ValueError(f"{where}: {column} is missing; every row needs one")
         joined = labels if joined is None else joined + ", " + labels
     return joined
 

@@ -17,7 +17,8 @@ from greedybounds.data.columns import POSITION, row_labels
 from greedybounds.data.spellings import lookalikes, with_usual_spellings
 from greedybounds.data.table import Table, folded, listed
 
-FILES, COLUMNS = ":files", ":columns"
+FILES = ":files"
+COLUMNS = ":columns"
 MOST_GROUPS = 1000
 
 
@@ -53,7 +54,7 @@ def read_groups(tables: Iterable[Table], chosen: Selection) -> tuple[list[Group]
     for table in tables:
         pieces += _pieces(table, chosen)
         files.append((table.name, table.notes))
-    notes = [f"{name}: {note}" if files[1:] else note for name, own in files for note in own]
+    notes = [f"{name}: {note}" if len(files) > 1 else note for name, own in files for note in own]
     if not any(piece.group.x.size for piece in pieces):
         first = pieces[0].group
         problem = f"no row has {first.axes[0]} and {first.quantity} to fit."
@@ -94,8 +95,8 @@ def _pieces(table: Table, chosen: Selection) -> Iterator[_Piece]:
         [table.find(name) for name in names if name not in (FILES, COLUMNS)]
         for names in (chosen.run, chosen.by)
     )
-    for axis in set(axes.values()) & {*run_columns, *by_columns}:
-        raise ValueError(f"{axis} is the x column, so it cannot also label runs or groups")
+    if both := set(axes.values()) & {*run_columns, *by_columns}:
+        raise ValueError(f"{min(both)} is the x column, so it cannot also label runs or groups")
     used = {*axes.values(), *run_columns, *by_columns}
     is_a_matrix = table.is_unnamed and len(table.columns) > 1 and used == {POSITION}
     if is_a_matrix and not chosen.y and COLUMNS not in chosen.by:
@@ -128,11 +129,16 @@ def _pieces(table: Table, chosen: Selection) -> Iterator[_Piece]:
     hints.require_one_unit(table, unused, members)
     for column in y_columns:
         y = table.numbers(column)
-        for row in np.flatnonzero(kept & ~np.isfinite(y) & ~blank[column])[:1]:
-            owner = [f", run {runs[row]}"] if runs is not None else []
-            owner += [f", group {labels[row]}"] if labels is not None else []
+        is_bad = kept & ~np.isfinite(y) & ~blank[column]
+        if is_bad.any():
+            row = int(is_bad.argmax())
+            where = table.where(row)
+            if runs is not None:
+                where += f", run {runs[row]}"
+            if labels is not None:
+                where += f", group {labels[row]}"
             problem = f"must be a finite number, but is {'NaN' if np.isnan(y[row]) else y[row]}"
-            raise ValueError(f"{table.where(row)}{''.join(owner)}: {column} {problem}")
+            raise ValueError(f"{where}: {column} {problem}")
         if count := np.count_nonzero(kept & blank[column]):
             table.notes.append(
                 f"{column} is blank or n/a in {count:,} of {len(y):,} rows, left out as not logged."
@@ -145,7 +151,8 @@ def _pieces(table: Table, chosen: Selection) -> Iterator[_Piece]:
             yield _Piece(table.name, group, units)
 
     largest = max(members, key=len)
-    if (rows := largest[~blank[column][largest]]).size:
+    rows = largest[~blank[column][largest]]
+    if rows.size:
         table.notes += hints.moving_variables(table, [*unused, *run_columns], list(axes), x, rows)
         if len(axes) == 1:
             [axis] = axes
@@ -156,7 +163,9 @@ def _matrix(table: Table, axes: list[str], start: float | None) -> Group:
     """Read unnamed numbers as one run in each row, or in each column if the trend goes down."""
     values = np.column_stack([table.numbers(column) for column in table.columns])
     blank = np.column_stack([table.is_missing(column) for column in table.columns])
-    for row, column in np.argwhere(~np.isfinite(values) & ~blank)[:1]:
+    is_bad = ~np.isfinite(values) & ~blank
+    if is_bad.any():
+        row, column = np.argwhere(is_bad)[0]
         raise ValueError(f"{table.where(row)}: entry {column + 1} is not finite")
     frame = pd.DataFrame(values)
 
@@ -201,7 +210,9 @@ def _rows_to_fit(
     table: Table, axis: str, x: Array, logged: NDArray[np.bool_], start: float | None
 ) -> NDArray[np.bool_]:
     early = x < (-np.inf if start is None else start)
-    for row in np.flatnonzero((~np.isfinite(x) | ((x < 0) & ~early)) & logged)[:1]:
+    is_bad = (~np.isfinite(x) | ((x < 0) & ~early)) & logged
+    if is_bad.any():
+        row = int(is_bad.argmax())
         raise ValueError(
             f"{table.where(row)}: {axis} must be a finite number that is not "
             f"negative, but is {'missing or NaN' if np.isnan(x[row]) else x[row]}"
@@ -221,7 +232,7 @@ def _check_group_count(count: int) -> None:
         )
 
 
-def _settings(x: Array) -> int:
+def _count_settings(x: Array) -> int:
     return int((~pd.DataFrame(x).duplicated()).sum())
 
 
@@ -232,7 +243,7 @@ def _joined(name: str | None, pieces: list[Group]) -> Group:
     labels = [piece.run for piece in pieces if piece.run is not None]
     run = pd.factorize(np.concatenate(labels))[0] if labels else None
     # Pieces that share no x are parts of one table, as with a file for each horizon.
-    if len(pieces) > 1 and _settings(x) < sum(_settings(piece.x) for piece in pieces):
+    if len(pieces) > 1 and _count_settings(x) < sum(_count_settings(piece.x) for piece in pieces):
         piece_codes = np.repeat(np.arange(len(pieces)), sizes)
         run = piece_codes if run is None else run * len(pieces) + piece_codes
     measured = list(dict.fromkeys(piece.quantity for piece in pieces))

@@ -15,11 +15,12 @@ from greedybounds.data.table import listed
 MOST_CLASSES = 30
 MOST_FEATURES = 500
 MOST_ROWS = 1_000_000
+FEWEST_ROWS_SAMPLED = 50_000
 MOST_NUMBERS = 20_000_000  # cells; every worker holds the contexts
 # A round costs about classes * dim^2 operations. A run gets so many, but never too few rounds.
 MOST_OPERATIONS = 4_000_000_000
 FEWEST_ROUNDS = 5_000
-ROWS_A_CLASS = 10
+FEWEST_ROWS_PER_CLASS = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +62,8 @@ def prepare(table: Table, label: str, rng: np.random.Generator) -> Dataset:
             f"The labels {pair} differ only in letter case, spacing, width or punctuation; "
             "each is a class of its own."
         )
-    if len(rows) > (most := min(MOST_ROWS, max(MOST_NUMBERS // len(table.columns), 50_000))):
+    most = min(MOST_ROWS, max(MOST_NUMBERS // len(table.columns), FEWEST_ROWS_SAMPLED))
+    if len(rows) > most:
         notes.append(f"A random {most:,} of the {len(rows):,} rows are used.")
         rows = np.sort(rng.choice(rows, most, replace=False))
 
@@ -105,9 +107,9 @@ def _classes(table: Table, label: str) -> tuple[Arms, list[str]]:
         raise ValueError(
             f"{where} has too many classes: {count:,}, and the most is {MOST_CLASSES}; {advice}"
         )
-    if rows < ROWS_A_CLASS * count:
+    if rows < FEWEST_ROWS_PER_CLASS * count:
         raise ValueError(
             f"{table.name} has too few rows: {rows} with a label, and {count} classes need at "
-            f"least {ROWS_A_CLASS * count}"
+            f"least {FEWEST_ROWS_PER_CLASS * count}"
         )
     return labels, [str(text[(labels == arm).argmax()]) for arm in range(count)]

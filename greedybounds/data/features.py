@@ -91,9 +91,9 @@ class Encoder:
         typical = np.quantile(np.abs(deviations[deviations != 0]), 0.5, method="lower")
         with np.errstate(over="ignore"):
             scaled = deviations / typical
-        if wild := np.count_nonzero(np.abs(scaled) > OUTLIER):
+        if outliers := np.count_nonzero(np.abs(scaled) > OUTLIER):
             action = f"Outliers, pulled in to {OUTLIER} typical deviations from the median"
-            self._done[action].append(f"{column} ({wild:,})")
+            self._done[action].append(f"{column} ({outliers:,})")
         return [(column, scaled.clip(-OUTLIER, OUTLIER))]
 
     def _categorical(self, column: str, cells: np.ndarray) -> list[tuple[str, Array]]:
@@ -105,12 +105,12 @@ class Encoder:
             return self._drop("identifiers or free text", column)
         levels = sorted(counts, key=lambda level: (-counts[level], level))[:MOST_LEVELS]
         pooled = len(counts) > MOST_LEVELS
-        self._done["Categories, one-hot encoded"].append(
-            f"{column} ({len(counts):,} levels"
-            + ", with missing as one" * ("" in counts)
-            + f", all but the commonest {MOST_LEVELS} pooled" * pooled
-            + ")"
-        )
+        description = f"{len(counts):,} levels"
+        if "" in counts:
+            description += ", with missing as one"
+        if pooled:
+            description += f", all but the commonest {MOST_LEVELS} pooled"
+        self._done["Categories, one-hot encoded"].append(f"{column} ({description})")
         for pair in lookalikes(levels):
             self._done["Levels that look alike, each kept as its own"].append(f"{column} ({pair})")
         # One level goes without a feature, which would be collinear with the others.

@@ -61,7 +61,9 @@ def moving_variables(
             continue
         with np.errstate(all="ignore"):
             along = np.corrcoef(np.log(np.c_[values, x[rows]]), rowvar=False)[0, 1:]
-        for axis in np.array(axes)[np.abs(along) > 0.3][:1]:
+        is_correlated = np.abs(along) > 0.3
+        if is_correlated.any():
+            axis = axes[int(is_correlated.argmax())]
             is_tied = _as_product(values, x[rows]) is not None
             advice = "The two cannot be separated" if is_tied else f"To fit both, add --x {column}"
             notes.append(

@@ -3,7 +3,7 @@
 import csv
 import re
 from array import array
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, chain, islice
 from statistics import mode
@@ -17,7 +17,6 @@ from greedybounds.data.table import Table, listed
 from greedybounds.data.units import base_unit, split_terms, unit_named
 
 NO_HEADER = "There is no header, so the columns are named by number, from 1."
-EMPTY_ROWS = "Skipped empty rows"
 COMMENT = re.compile(r"\s*#(?![,;]|N/A|\d)|```")
 ROWS_SAMPLED = 300
 _UNIT = re.compile(r"(?i)[(\[].*|%|\w+/s|[nuµμm]?s|[kmg]i?b|sec|(second|byte|round|step|unit)s")
@@ -50,7 +49,11 @@ def joined_name(levels: Iterable[Any]) -> str:
 
 def data_table(source: Source, layout: Layout, rows: Iterable[Row], dtype: Any) -> Table:
     """Make a table of the rows below the header, less those that hold no data."""
-    width, lines, skipped = len(layout.header), array("q"), defaultdict(list)
+    width = len(layout.header)
+    lines = array("q")
+    empty_lines: list[int] = []
+    comment_lines: list[int] = []
+    header_lines: list[int] = []
     repeats = [_trimmed(row) for row in layout.header_rows if not "".join(row).isdigit()]
     firsts = {row[0] for row in repeats}  # These rule out most rows cheaply.
 
@@ -58,12 +61,12 @@ def data_table(source: Source, layout: Layout, rows: Iterable[Row], dtype: Any) 
         for start, _, row in rows:
             line, first = start + 1, str(row[0]) if row else ""
             if row.count("") == len(row):
-                skipped[EMPTY_ROWS].append(line)
+                empty_lines.append(line)
             # A row may also begin with a label such as #3.
             elif first[:2].strip() in ("#", "``") or (first[:1] == "#" and len(row) != width):
-                skipped["Skipped comments"].append(line)
+                comment_lines.append(line)
             elif first in firsts and _trimmed(list(map(str, row))) in repeats:
-                skipped["Skipped repeats of the header"].append(line)
+                header_lines.append(line)
             elif len(row) == width or not any(row[width:] or layout.header[len(row) :]):
                 lines.append(line)
                 yield row if len(row) == width else (row + [""] * width)[:width]
@@ -74,9 +77,15 @@ def data_table(source: Source, layout: Layout, rows: Iterable[Row], dtype: Any) 
                 )
 
     cells = np.fromiter(chain.from_iterable(kept()), dtype).reshape(-1, width)
-    table = Table(source, layout.header, cells, lines, "," if layout.separator == ";" else ".")
-    skipped[EMPTY_ROWS] = [line for line in skipped[EMPTY_ROWS] if line < lines[-1]]
-    table.notes += [f"{kind}: line {listed(own)}." for kind, own in skipped.items() if own]
+    gaps = [line for line in empty_lines if lines and line < lines[-1]]
+    likely_mark = "," if layout.separator == ";" else "."
+    table = Table(source, layout.header, cells, lines, likely_mark, has_empty_rows=bool(gaps))
+    if gaps:
+        table.notes.append(f"Skipped empty rows: line {listed(gaps)}.")
+    if comment_lines:
+        table.notes.append(f"Skipped comments: line {listed(comment_lines)}.")
+    if header_lines:
+        table.notes.append(f"Skipped repeats of the header: line {listed(header_lines)}.")
     return table
 
 
@@ -94,7 +103,8 @@ def find_layout(source: Source, lines: list[str], file: Iterable[Row], separator
         if levels or units or not _is_title(rows[top : top + 20], width):
             break
     if levels or _is_header(rows[top:]):
-        own = written[top : top + (len(levels) or 1 + units)]
+        depth = len(levels) or (2 if units else 1)
+        own = written[top : top + depth]
         levels, start, end = levels or [own[0].cells], own[0].start, own[-1].end
     else:
         above = rows[top - 1] if top else None
@@ -103,10 +113,11 @@ def find_layout(source: Source, lines: list[str], file: Iterable[Row], separator
 
     if titles := [n for n in range(start) if lines[n].strip(" \t\n,;")]:
         first, last = titles[0] + 1, titles[-1] + 1
-        where = f"lines {first} to {last}" if titles[1:] else f"line {first}"
+        where = f"lines {first} to {last}" if len(titles) > 1 else f"line {first}"
         shown = lines[first - 1].strip(" \t\n,;")[:40]
-        source.notes.append(f"Skipped {where} as a title or comment: {shown!r}.")
-    if own[len(levels) :]:
+        source.title_note = f"Skipped {where} as a title or comment: {shown!r}"
+        source.notes.append(f"{source.title_note}.")
+    if len(own) > len(levels):
         shown = listed(list(filter(None, own[-1].cells)))
         source.notes.append(f"Left out line {end}, as a row of units: {shown}.")
     names = _names(levels)
@@ -156,7 +167,9 @@ def _levels(rows: list[list[str]]) -> list[list[str]]:
             levels = [*spread[: depth - 1], rows[depth - 1]]
             return [*([""] * count + row[count:] for row in levels), rows[depth]]
     wide = [name if cell else own for name, own, cell in zip(spread[0], upper, lower, strict=True)]
-    are_names = not _has_number(upper + lower) or (_repeats(upper) and lower[0] == "" != upper[0])
+    are_names = not _has_number(upper + lower) or (
+        _repeats(upper) and upper[0] != "" and lower[0] == ""
+    )
     is_whole = all(lower) or (upper[0] and _labels_rows(lower, rows[2]))
     is_titled = is_whole and not _repeats(lower) and not _repeats(upper)
     is_stacked = _repeats(wide) and are_names and _has_number(rows[2]) and not is_titled

@@ -8,7 +8,6 @@ import numpy as np
 from greedybounds.core.arrays import Array
 from greedybounds.data.binary import read_array, read_parquet
 from greedybounds.data.delimited import read_delimited
-from greedybounds.data.layout import EMPTY_ROWS
 from greedybounds.data.records import JSON_OPENING, read_records
 from greedybounds.data.source import as_utf8, load
 from greedybounds.data.table import Table, listed
@@ -43,16 +42,17 @@ def read_vector(source: str | Path) -> tuple[Array, list[str]]:
     """Read one row, one column, or a matrix row by row, with notes on how it was understood."""
     table = read_table(source)
     matrix = np.column_stack([table.numbers(column) for column in table.columns])
-    for row, column in np.argwhere(~np.isfinite(matrix))[:1]:
+    if not np.isfinite(matrix).all():
+        row, column = np.argwhere(~np.isfinite(matrix))[0]
         where = f"{table.where(row)}: the entry in column {table.columns[column]}"
         raise ValueError(f"{where} is missing or not finite")
     notes = list(table.notes)
     if not table.is_unnamed:
-        for name in (name for name in table.columns if re.match(r"[-+−]?\.?\d", name)):
-            if not name.isdigit():
+        for name in table.columns:
+            if re.match(r"[-+−]?\.?\d", name) and not name.isdigit():
                 raise ValueError(f"{table.name}: the first entry, {name!r}, is not a number")
         notes.append(f"Took {listed([repr(column) for column in table.columns])} as the header.")
-    if matrix.shape[1] == 1 and any(note.startswith(EMPTY_ROWS) for note in notes):
+    if matrix.shape[1] == 1 and table.has_empty_rows:
         _refuse_gaps(table)
     offsets = set(matrix[:, 0] - np.arange(len(matrix)))
     if matrix.shape[1] == 2 and len(matrix) > 2 and offsets in ({0}, {1}):
@@ -64,7 +64,9 @@ def read_vector(source: str | Path) -> tuple[Array, list[str]]:
 def _refuse_gaps(table: Table) -> None:
     """In a single column an empty row is a missing entry, unless all rows are spaced alike."""
     steps = np.diff([table.line(row) for row in range(len(table))])
-    for row in np.flatnonzero(steps > steps.min(initial=2))[:1]:
+    is_gap = steps > steps.min(initial=2)
+    if is_gap.any():
+        row = int(is_gap.argmax())
         raise ValueError(f"{table.name}, line {table.line(row) + 1}: the entry is missing")
     if (steps == 1).all():  # The empty row then lies between the header and the first entry.
         raise ValueError(f"{table.name}, line {table.line(0) - 1}: the entry is missing")

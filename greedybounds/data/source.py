@@ -39,6 +39,7 @@ class Source:
     name: str
     data: bytes
     notes: list[str] = field(default_factory=list)
+    title_note: str | None = None  # on the lines that were skipped above the header
 
     def lines(self) -> io.TextIOWrapper:
         """Return the lines of a source that ``as_utf8`` has converted."""

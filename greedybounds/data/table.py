@@ -51,10 +51,13 @@ class Table:
         lines: Sequence[int],
         likely_mark: str = ".",
         unlisted: Collection[str] = (),
+        has_empty_rows: bool = False,
     ) -> None:
         if not cells.size:
             raise ValueError(f"{source.name} has no rows of data")
         self.name, self.notes = source.name, source.notes
+        self.has_empty_rows = has_empty_rows
+        self._title_note = source.title_note
         count = count_data_rows(cells)
         if count < len(cells):
             self.notes.append(f"Left out line {listed(lines[count:])}, as a total or an average.")
@@ -112,8 +115,10 @@ class Table:
         matches = matches or [c for c in self._positions if folded(c) == folded(name)]
         if not matches:
             names = listed(list(self._positions), 40)
-            titles = "".join(f". {note[:-1]}" for note in self.notes if "as a title" in note)
-            raise ValueError(f"{self.name} has no column {name!r}; its columns are {names}{titles}")
+            problem = f"{self.name} has no column {name!r}; its columns are {names}"
+            if self._title_note is not None:  # The header may have been taken for a title.
+                problem += f". {self._title_note}"
+            raise ValueError(problem)
         if len(matches) > 1:
             raise ValueError(f"{self.name}: {name!r} could mean any of {listed(matches)}")
         if matches[0] in self._repeated:

@@ -104,7 +104,7 @@ def test_an_upper_row_tells_equal_names_apart(saved):
     ],
 )
 def test_a_row_of_units_is_left_out(saved, top):
-    more = ",0" * ("z" in top)
+    more = ",0" if "z" in top else ""
     table = read_table(saved(f"Title\n\n{top}\n1,2{more}\n3,4{more}\n"))
     assert (table.numbers("t").tolist(), table.numbers("y").tolist()) == ([1, 3], [2, 4])
     assert "Left out line 4, as a row of units" in table.notes[-1]
