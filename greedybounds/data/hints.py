@@ -12,12 +12,14 @@ from scipy.stats import linregress
 from greedybounds.core.arrays import Array
 from greedybounds.data.cells import Cells, is_word
 from greedybounds.data.table import Table, listed
+from greedybounds.data.units import unit_named
 
 Rows = NDArray[np.intp]  # places in a table
 
 _POINTS_SAMPLED = 30
 _COLUMNS_TRIED = 30
 _RUN_NAME = re.compile(r"seed|run|trial|rep|fold|(^|[\W_])id$", re.IGNORECASE)
+# In a column of their own, these are units in any letter case.
 _UNITS = {"ns", "us", "µs", "ms", "sec", "min", "kb", "mb", "gb", "kib", "mib", "gib"}
 
 
@@ -25,7 +27,8 @@ def require_one_unit(table: Table, unused: list[str], groups: list[Rows]) -> Non
     for column in unused[:_COLUMNS_TRIED]:
         top = set(table.text(column, slice(50))) - {""}
         is_named = "unit" in column.casefold() and all(map(is_word, top))
-        if top and (is_named or {cell.casefold() for cell in top} <= _UNITS):
+        are_known = all(cell.casefold() in _UNITS or unit_named(cell).is_known for cell in top)
+        if top and (is_named or are_known):
             for rows in groups:
                 if len(units := sorted(set(table.text(column, rows)) - {""})) > 1:
                     raise ValueError(

@@ -254,6 +254,11 @@ def _is_header(rows: list[Row]) -> bool:
     return any(is_word(top) and _has_number(own) for top, *own in zip(cells, *below, strict=False))
 
 
+def _count_unit_columns(rows: list[Row]) -> int:
+    columns = zip(*(row.cells for row in rows), strict=False)
+    return sum(all(unit_named(cell).is_known for cell in column) for column in columns)
+
+
 def _header_above(
     source: Source, lines: list[str], above: Row | None, data: list[Row], separator: str
 ) -> tuple[list[str], int]:
@@ -270,15 +275,18 @@ def _header_above(
         return [], start
     if len(above.cells) == width != len(data[-1].cells):  # A later row has the wrong width.
         return above.cells, above.start
-    is_unit = [unit_named(cell).is_known for cell in data[0].cells]
-    if separator == " " and any(is_unit) and len(above.cells) == width - sum(is_unit):
+    quoted = lines[start].startswith('"')
+    if (
+        separator == " "
+        and not quoted
+        and 0 < _count_unit_columns(data) == width - len(above.cells)
+    ):
         raise ValueError(
             f"{source.name}, line {start + 1}: spaces split the cells, and also split a number "
             "from its unit; write 3ms for 3 ms, or put commas between the cells"
         )
     labels = [row.cells[0] for row in data]
     counted = separator != "," and all(map(str.isdigit, labels))
-    quoted = lines[start].startswith('"')
     if len(above.cells) == width - 1 and len(set(labels)) == len(labels) and (quoted or counted):
         return ["", *above.cells], above.start
     if above.end == start and (width == 2 or sum(map(bool, above.cells)) > 1) and width > 1:

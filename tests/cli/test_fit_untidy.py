@@ -128,6 +128,7 @@ def test_bare_numbers_are_fitted_on_their_position(fit, rows):
     ("table", "arguments", "named"),
     [
         ("n,time,unit\n1,400,us\n2,800,us\n4,1.6,ms\n8,3.2,ms\n", "--x n --y time", "unit"),
+        ("1 400 ms\n2 800 ms\n4 1.6 s\n8 3.2 s\n", "--x 1 --y 2", "the unit in column 3 changes"),
         ("t\ty\n250\t1\n500\t2\n1.000\t4\n2.000\t8\n", "--x t --y y", "1.000"),
         ("t,y\n1,1\n2,2\n4,4\n", "--x t --exponent 1 --exponent 2", "--exponent"),
     ],

@@ -102,6 +102,11 @@ def test_units_split_off_by_spaces_do_not_shift_the_columns(saved):
         read_table(saved("n time memory\n10 2 ms 5\n20 4 ms 6\n40 8 ms 7\n"))
 
 
+@pytest.mark.parametrize("rows", ['"1" "B" 5\n"2" "B" 6\n', "1 B 5\n2 A 6\n"])
+def test_a_group_called_b_after_row_labels_is_no_unit(saved, rows):
+    assert read_table(saved("group y\n" + rows)).numbers("y").tolist() == [5, 6]
+
+
 def test_ordinals_stay_categories():
     _, notes = context_rows(column(*["1st", "2nd", "3rd"] * 3))
     assert notes == ["Categories, one-hot encoded: y (3 levels)."]
