@@ -28,14 +28,15 @@ from greedybounds.core.arrays import Array
 _LEAST_POWER = 0.05  # a slower one takes 6 decades to double, and is not told from a constant
 _FLAT_SLOPE = 0.008  # the standard deviation of the slope that a flat ratio may show
 _POWERS_LIKE_A_LOG = (1 / 12, 1 / 6, 1 / 4, 1 / 3, 1 / 2)
+_SLOW_GAPS = (0.05, 0.1, 1 / 6)
 # A term's size is its log odds against the leading term. It counts if it is visible: over the
 # first of these at the first point, and under the second at the last.
 _VISIBLE_ODDS = (-2.5, 0.5)
-_ODDS_OF_A_CONSTANT = (1.75, 4.0)  # at the last point: 85% of the measurement, and 98%
+_ODDS_OF_A_CONSTANT = (1.75, 3.6)  # at the last point: 85% of the measurement, and 97%
 _SIZES = 14  # of each term, on a grid
 # No model is exact. Steps, and a search that falls short, add scatter of one of these sizes.
-LEAST_SCATTER = 0.007
-_PRIOR_BY_SCATTER = {LEAST_SCATTER: 0.7, 0.025: 0.2, 0.07: 0.07, 0.2: 0.025, 0.7: 0.005}
+USUAL_SCATTER = 0.007
+_PRIOR_BY_SCATTER = {0.001: 0.1, USUAL_SCATTER: 0.7, 0.025: 0.2, 0.07: 0.07, 0.2: 0.025, 0.7: 0.005}
 _PRIOR_BY_BEND = {0.06: 0.1, 0.4: 0.1}  # early on, the slope may change by this from point to point
 
 
@@ -45,7 +46,7 @@ class Question(NamedTuple):
     claimed: Rate
     sign: int  # 1 if measured / claimed must stay bounded, and -1 if its inverse must
     up_to_logs: bool = False  # then only a power counts as growth
-    is_all_there_is: bool = False  # nothing but these points can show a term behind a constant
+    is_all_there_is: bool = False  # no further point can tell the stated rate from a look-alike
 
 
 class Growth(NamedTuple):
@@ -127,13 +128,14 @@ def _library(places: tuple[float, ...], question: Question) -> _Model:
         models.append(_Model(values, prior, PRIORS.wrong_power, 0, logs, False))
         models += _shifted_logs(log_x, logs, prior, without_its_log)
         if logs == without_its_log and (logs < 0 or question.up_to_logs):
-            models += _powers_for_a_log(position, values, logs)
+            models += _powers_for_a_log(position, values, logs, question.is_all_there_is)
         if logs in (0, without_its_log):
             with_a_power = PRIORS.wrong_power * PRIORS.mistake
             for term, prior_of_term in _lower_terms(position):
                 models.append(
                     _Model(values + term, prior * prior_of_term, with_a_power, 0, logs, True)
                 )
+    models += _slow_plateaus(position, log_x)
     models += _behind_a_constant(position, np.log(log_x), question)
     return _Model(*map(np.array, zip(*models, strict=True)))
 
@@ -164,10 +166,10 @@ def _shifted_logs(
         yield _Model(values, prior * share, PRIORS.wrong_power, 0, logs, False)
 
 
-def _powers_for_a_log(position: Array, without_log: Array, logs: float) -> Iterator[_Model]:
+def _powers_for_a_log(position: Array, without_log: Array, logs: float, is_all_there_is: bool) -> Iterator[_Model]:
     """Yield the models in which the stated rate has a log where the measurement has a power."""
     for power in _POWERS_LIKE_A_LOG:
-        is_a_look_alike = logs < 0 and power > _POWERS_LIKE_A_LOG[0]
+        is_a_look_alike = is_all_there_is and logs < 0 and power > _POWERS_LIKE_A_LOG[0]
         prior = PRIORS.look_alike if is_a_look_alike else PRIORS.mistake
         yield _Model(without_log + power * position, prior, 0, power, logs, False)
 
@@ -185,6 +187,17 @@ def _lower_terms(position: Array) -> Iterator[tuple[Array, float]]:
                 yield -way * left, prior * PRIORS.mistake / len(shares)
 
 
+def _slow_plateaus(position: Array, log_x: Array) -> Iterator[_Model]:
+    """Yield ratios that near their limit as slowly as a series can, and so look like a log."""
+    fades = [np.exp(gap * (position[0] - position)) for gap in _SLOW_GAPS] + [log_x[0] / log_x]
+    shares = 1 - np.geomspace(0.5, 0.02, _SIZES)  # of the limit, that is lacking at the first point
+    for fade, share in product(fades, shares):
+        prior = PRIORS.slow_plateau / len(fades) / len(shares)
+        yield _Model(np.log1p(-share * fade), prior, 0, 0, 0, True)
+        # Some slow log fits the same points, so they can stop a refutation but give no pass.
+        yield _Model(np.log1p(-share * fade), prior / 2, 0, 0, 0.5, False)
+
+
 def _behind_a_constant(position: Array, log_log: Array, question: Question) -> Iterator[_Model]:
     """Yield the models in which the measurement is a constant plus a power."""
     claimed, sign = question.claimed, question.sign
@@ -200,6 +213,11 @@ def _behind_a_constant(position: Array, log_log: Array, question: Question) -> I
             rate = sign * excess.power, sign * excess.log_power
             yield _Model(sign * values, prior / len(odds), 0, *rate, True)
 
+    if question.is_all_there_is and sign > 0 and claimed.power > 0:  # or it is just a constant, or a log
+        for logs in (0, 1, 2):
+            rate = -sign * claimed.power, sign * (logs - claimed.log_power)
+            prior = PRIORS.look_alike if logs else 1.0
+            yield _Model(rate[0] * position + rate[1] * log_log, prior, 0, *rate, False)
     powers = {claimed.power}
     if claimed > (0, 0):
         powers |= {claimed.power / 2, claimed.power + 0.25, claimed.power + 0.5}
@@ -211,7 +229,7 @@ def _behind_a_constant(position: Array, log_log: Array, question: Question) -> I
         if question.is_all_there_is and sign > 0 and claimed.power > 0:
             # A measurement that hardly moves says nothing about the term behind its constant.
             prior = PRIORS.look_alike if power > claimed.power else PRIORS.added_constant
-            yield from models(power, np.linspace(*_ODDS_OF_A_CONSTANT, _SIZES), prior)
+            yield from models(power, np.linspace(1, _ODDS_OF_A_CONSTANT[1], _SIZES), prior)
 
 
 @lru_cache(maxsize=128)

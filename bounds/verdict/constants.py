@@ -18,7 +18,7 @@ from greedybounds.bounds.statistics.slopes import Interval
 from greedybounds.bounds.statistics.tails import RUNS_FOR_A_TAIL, tail_of
 from greedybounds.bounds.verdict.evidence import Point, Side
 from greedybounds.bounds.verdict.findings import Finding, Purpose, Request
-from greedybounds.bounds.verdict.heavy_tails import heavy_tail_finding, heavy_tails
+from greedybounds.bounds.verdict.heavy_tails import Doubt, heavy_tail_finding, heavy_tails
 from greedybounds.bounds.verdict.rules import Rule
 from greedybounds.bounds.verdict.thresholds import THRESHOLDS
 
@@ -42,15 +42,21 @@ def judge_constant(side: Side, effort: float) -> Finding:
     too_wide = [each for each in levels if each.high > math.log1p(THRESHOLDS.margin)]
     wide = [each for each in levels if each.high > math.log1p(THRESHOLDS.wanted_margin)]
     finalists = [each for each in levels[: THRESHOLDS.finalists] if each.point.runs < rare_runs]
-    testable = [each for each in too_wide if _could_be_settled(side, each.point)]
-    most_promising = [each for each in above if each.point.can_get_runs][:1]
+    doubts = heavy_tails(side, side.points, side.statistic.sign)
+    doubts += [doubt for each in above for doubt in _doubts_about_a_bet(side, each.point)]
+    hopeless = {doubt.point for doubt in doubts if doubt.point.runs >= RUNS_FOR_A_TAIL}
+    testable = [
+        each for each in too_wide if each.point not in hopeless and _could_be_settled(side, each.point)
+    ]
+    can_grow = [each for each in above if each.point.can_get_runs]
+    most_promising = [each for each in can_grow if not _doubts_about_a_bet(side, each.point)][:1]
     requests = [
         *_twice_the_runs(side, Purpose.SETTLE, 1.0, most_promising, promise=1.0),
         *_twice_the_runs(side, Purpose.SETTLE, 0.5, testable),
         *_twice_the_runs(side, Purpose.CONFIRM, 1.0, finalists),
     ]
 
-    if doubts := heavy_tails(side, side.points, side.statistic.sign):
+    if doubts:
         finding = heavy_tail_finding(side, doubts, None)
         return replace(finding, requests=[*requests, *finding.requests])
     # Of many ratios that are exactly 1, some have a 95% interval above it by chance.
@@ -100,28 +106,41 @@ def _log_wealth(side: Side, point: Point) -> float:
     if statistic.quantile is not None:
         allowed = 1 - statistic.quantile if statistic.sign > 0 else statistic.quantile
         return log_wealth(np.where(excess > 0, 1 - allowed, -allowed), allowed)
-    largest_loss = _largest_loss(side, point, bound)
-    return 0.0 if largest_loss is None else log_wealth(excess, largest_loss)
+    if _doubts_about_a_bet(side, point):
+        return 0.0
+    return log_wealth(excess, _known_loss(side, point) or _inferred_loss(side, point))
 
 
-def _largest_loss(side: Side, point: Point, bound: float) -> float | None:
+def _known_loss(side: Side, point: Point) -> float | None:
     """Return how far a run can fall on the bound's safe side, in units of the bound.
 
-    That is known for an upper bound on values that are never negative, and for an event. Otherwise
-    it is inferred from the runs, if their tail is shown to be light.
+    That is known for an upper bound on values that are never negative, and for an event.
     """
-    sign, support, values = side.statistic.sign, side.support, point.values
-    if heavy_tails(side, [point], -sign):
-        return None
-    if sign > 0 and support.is_nonnegative:
+    if side.statistic.sign > 0 and side.support.is_nonnegative:
         return 1.0
-    if support.are_events and bound < 1:
-        return 1 / bound - 1
-    shows_no_tail = np.ptp(values) == 0 and (support.has_spread or not values.any())
-    if shows_no_tail or not tail_of(values, -sign).is_shown_light:
-        return None
-    furthest = float((sign * (values.mean() - values)).max())
-    return max(THRESHOLDS.unseen_size * furthest / bound, 1.0)
+    if side.support.are_events and point.bound < 1:
+        return 1 / point.bound - 1
+    return None
+
+
+def _inferred_loss(side: Side, point: Point) -> float:
+    furthest = float((side.statistic.sign * (point.values.mean() - point.values)).max())
+    return max(THRESHOLDS.unseen_size * furthest / point.bound, 1.0)
+
+
+def _doubts_about_a_bet(side: Side, point: Point) -> list[Doubt]:
+    """If the largest loss must be inferred from the runs, their tail must be shown to be light.
+
+    Runs that are all equal show no tail at all, if the measure can vary or they are all 0.
+    """
+    if point.is_exact or point.noise or not side.statistic.is_mean:
+        return []
+    doubts = heavy_tails(side, [point], -side.statistic.sign)
+    if doubts or _known_loss(side, point):
+        return doubts
+    tail = tail_of(point.values, -side.statistic.sign)
+    shows_no_tail = np.ptp(point.values) == 0 and (side.support.has_spread or not point.values.any())
+    return [Doubt(point, tail)] if shows_no_tail or not tail.is_shown_light else []
 
 
 def level_of(side: Side, point: Point, comparisons: int = 1) -> Level:

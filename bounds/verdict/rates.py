@@ -1,11 +1,12 @@
 """The rules for a bound with C, which only a ratio that grows without end can refute."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from greedybounds.bounds.statistics.growth import LEAST_SCATTER, Question
+from greedybounds.bounds.statistics.growth import USUAL_SCATTER, Question
 from greedybounds.bounds.statistics.intervals import probability_interval
 from greedybounds.bounds.statistics.rates import HIDDEN_LOG_POWERS, Rate
 from greedybounds.bounds.statistics.slopes import Curve
@@ -34,14 +35,10 @@ def judge_points(side: Side) -> list[Finding]:
             is_infinite = point.is_exact and level < -rounding
         if is_infinite:
             return [Finding(rule=Rule.INFINITE, side=side, point=point)]
-        if statistic.sign < 0 and level <= 0 and not _is_early_zero(side, point):
+        # Along a single axis, the profile's own rule says whether a 0 does harm.
+        if statistic.sign < 0 and level <= 0 and len(side.profiles) != 1:
             findings = [Finding(rule=Rule.ZEROS, side=side, point=point)]
     return findings
-
-
-def _is_early_zero(side: Side, point: Point) -> bool:
-    """A rate along one axis is about its limit, so a 0 where the axis begins does no harm."""
-    return len(side.profiles) == 1 and any(point is each for each in side.profiles[0].points)
 
 
 def judge_profile(side: Side, profile: Profile, effort: float, has_ceiling: bool) -> Finding:
@@ -170,45 +167,54 @@ def _judge_zeros(side: Side, profile: Profile, curve: Curve) -> Finding | None:
     end = profile.points[-1]
     found = Finding(rule=Rule.ZEROS, side=side, profile=profile, point=end)
     if side.statistic.sign < 0:
-        return found if not positive.size or zeros.max() > np.median(positive) else None
+        if positive.size and zeros.max() <= np.median(positive):
+            return None
+        at_zero = [point for point in profile.points if side.statistic.level(point.values) <= 0]
+        return _with_more_runs(found, at_zero)
     if zeros.max() < positive.max(initial=-math.inf):
         return None
     if _unseen_ratio(side, profile, end) <= _shown_ratio(side, profile):
+        if doubts := heavy_tails(side, profile.points, 1):
+            return heavy_tail_finding(side, doubts, profile)
         requests = _runs_for_rare_values(side, profile, 1.0)
         return replace(found, rule=Rule.VANISHES, requests=requests)
-    runs = {end: 2 * end.runs} if end.can_get_runs else {}
-    more = Request(purpose=Purpose.SETTLE, side=side, profile=profile, worth=1.0, runs=runs)
-    return replace(found, requests=[more] if runs else [])
+    return _with_more_runs(found, [end])
 
 
-def _event_size(profile: Profile) -> float:
-    values = np.concatenate([point.values for point in profile.points])
-    return float(values[values > 0].min()) if (values > 0).any() else 1.0
+def _with_more_runs(finding: Finding, points: Sequence[Point]) -> Finding:
+    assert finding.side is not None
+    runs = {point: 2 * point.runs for point in points if point.can_get_runs}
+    more = Request(
+        purpose=Purpose.SETTLE, side=finding.side, profile=finding.profile, worth=1.0, runs=runs
+    )
+    return replace(finding, point=points[-1] if points else None, requests=[more] if runs else [])
 
 
 def _unseen_ratio(side: Side, profile: Profile, point: Point) -> float:
-    """Return the ratio that events too rare to have been drawn may give."""
+    """Return the ratio that values too rare to have been drawn may give, where all runs are 0."""
     if point.is_exact or not side.statistic.is_mean or point.values.min() < 0:
         return 0.0
-    return _event_size(profile) * probability_interval(0, point.runs)[1] / point.bound
+    largest = max(float(each.values.max()) for each in profile.points)
+    size = THRESHOLDS.unseen_size * largest if largest > 0 and not side.support.are_events else 1
+    return size * probability_interval(0, point.runs)[1] / point.bound
 
 
 def _shown_ratio(side: Side, profile: Profile) -> float:
     """Return a ratio that C must cover anyway.
 
-    With no event at all there is none, and then only a bound that does not fall is safe.
+    With no run above 0 there is none, and then only a bound that does not fall is safe.
     """
     ratios = [side.statistic.ratio(point.values, point.bound) for point in profile.points]
-    lows = [ratio.interval()[0] for ratio in ratios if math.isfinite(ratio.log)]
-    falls = profile.points[-1].bound < profile.points[0].bound
-    return math.exp(min(max(lows, default=-math.inf), 700)) if falls else math.inf
+    if lows := [ratio.interval()[0] for ratio in ratios if math.isfinite(ratio.log)]:
+        return math.exp(min(max(lows), 700))
+    return 0.0 if profile.points[-1].bound < profile.points[0].bound else math.inf
 
 
 def _requests(
     rule: Rule, side: Side, profile: Profile, trend: Trend, effort: float
 ) -> list[Request]:
     every_line = trend.whole, trend.last_half, trend.last_third
-    is_rough = trend.growth.scatter > LEAST_SCATTER  # as it is where a search falls short
+    is_rough = trend.growth.scatter > USUAL_SCATTER  # as it is where a search falls short
     request = Request(
         purpose=Purpose.SETTLE,
         side=side,

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from greedybounds.bounds.statistics.band import TOLERANCE
-from greedybounds.bounds.statistics.growth import LEAST_SCATTER, Growth, Question, growth
+from greedybounds.bounds.statistics.growth import USUAL_SCATTER, Growth, Question, growth
 from greedybounds.bounds.statistics.slopes import (
     Curve,
     Estimate,
@@ -172,7 +172,7 @@ class Trend:
         squares = [slope_weights(curve.x, each.points) ** 2 for each in stretches]
         weights = np.sum([each / each.sum() for each in squares], axis=0)
         variances = curve.variances() + self._from_rare_values
-        added = np.where(variances > LEAST_SCATTER**2, weights * variances, 0)
+        added = np.where(variances > USUAL_SCATTER**2, weights * variances, 0)
         return dict(zip(curve.x.tolist(), added.tolist(), strict=True))
 
 

@@ -304,7 +304,7 @@ def _about_stated_constants(
     if len(others) == len(decision.reasons):
         return ["Not settled.", *dict.fromkeys(map(in_words, others))]
     tested = [each.reason for each in result.profiles if each.verdict == "inconclusive"]
-    opening = f"Not settled: the ratio to the bound is {found}, which shows it neither to hold nor to fail."
+    opening = f"Not settled: the ratio to the bound is {found}, too few to decide."
     return [opening, failures, *tested, *map(in_words, others)]
 
 
@@ -329,8 +329,13 @@ def _where_it_is_loose(result: TheoremResult) -> str:
     on_profiles = [(point, each.variable) for each in result.profiles for point in each.points]
     if result.verdict != "tight" or not on_profiles:
         return ""
-    loosest, name = min(on_profiles, key=lambda pair: pair[0].ratio or 0)
-    if (loosest.ratio or 0) > 1 - THRESHOLDS.margin:
+
+    def highest(point: Measured) -> float:
+        return point.interval[1] if point.interval else point.ratio or 0
+
+    loosest, name = min(on_profiles, key=lambda pair: highest(pair[0]))
+    if highest(loosest) > 1 - THRESHOLDS.margin:
         return ""
     ratio = _shown(loosest.ratio, loosest.interval)
-    return f"It is loose elsewhere: at {name} = {loosest.setting[name]}, the ratio reaches only {ratio}."
+    where = setting_text({name: loosest.setting[name]})
+    return f"It is loose elsewhere: at {where}, the ratio reaches only {ratio}."

@@ -169,10 +169,13 @@ def _heavy_tail(finding: Finding) -> str:
     tail = finding.tail
     assert tail is not None
     mean = f"the mean of {finding.quantity}" if finding.quantity else "the mean"
+    if not tail.share:
+        seen = f"All {tail.runs:,} runs are equal{_at(finding.point)}"
+    else:
+        seen = f"One of {tail.runs:,} runs makes up {tail.share:.0%} of {mean}{_at(finding.point)}"
     text = (
-        f"One of {tail.runs:,} runs makes up {tail.share:.0%} of {mean}{_at(finding.point)}, and "
-        "the tail is heavy, so that mean may rest on runs too rare to have been drawn. Many more "
-        "runs would settle it, if the mean exists. A quantile needs fewer."
+        f"{seen}, so {mean} may rest on runs too rare to have been drawn. Many more runs would "
+        "settle it, if the mean exists. A quantile needs fewer."
     )
     if finding.quantity:
         text += " For the mean of a formula of it, let the measure return that formula."

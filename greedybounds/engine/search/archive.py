@@ -7,7 +7,7 @@ values. The archive only proposes: none of its runs decides a verdict.
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -16,12 +16,12 @@ from greedybounds.bounds.language.probability import MEDIAN
 from greedybounds.bounds.statistics.ratios import Statistic
 from greedybounds.bounds.theorems.theorem import Theorem
 from greedybounds.core.arrays import Array, generator
-from greedybounds.engine.search.challengers import Challengers, just_below
+from greedybounds.engine.search.challengers import Challengers
 from greedybounds.engine.search.halving import FEWEST_RUNS, race
 from greedybounds.engine.search.lines import Line, Slot, line_to_the_other_end, next_beyond
 from greedybounds.engine.search.proposer import Proposer
 from greedybounds.engine.search.runs import Runs
-from greedybounds.engine.search.space import Settings
+from greedybounds.engine.search.space import Settings, with_value
 from greedybounds.engine.search.tuning import TUNING
 
 _SEARCH_STREAM = 2**64  # no cell's stream is this large
@@ -59,7 +59,6 @@ class Archive:
         self.failed_beyond: dict[str, str] = {}  # why a variable's measure failed further out
         self._challengers = Challengers(runs, self.score, self.rng, theorem.effort)
         self._stored: list[Key] = []  # settings whose instances every climb starts from
-        self._spiked_axes: set[int] = set()
         self._next: dict[tuple[Line, Key], tuple[Key, Settings] | float | None] = {}
 
     # Laying out the lines
@@ -105,24 +104,53 @@ class Archive:
         self.lines.append(Line(line.axis, line.span, keys, len(keys), line.direction, held=held))
         return self.lines[-1]
 
-    def take_in_spikes(self) -> list[Slot]:
-        """Give a place on a line to each setting that lies far above it. Return those places."""
-        changed, tried = [], list(filter(self.domain.in_range, self.runs.tried()))
-        lines = [line for line in self.lines if line.direction and line.is_main]
-        scores = {key: self.score(key) for key in tried} if lines else {}
-        for line in lines:
-            for place in range(1, line.stated):
-                before, own = line.keys[place - 1 : place + 1]
-                low, high = sorted([before[line.axis], own[line.axis]])
-                between = [key for key in tried if low < key[line.axis] < high]
-                best = max(between, key=scores.__getitem__, default=None)
-                if best and scores[best] > max(map(self.score, (before, own))) + TUNING.spike:
-                    changed.append((line, place, best))
-        for line, place, best in changed:
-            line.keys[place] = best
-            if line.span and line.span.whole:
-                self._spiked_axes.add(line.axis)
-        return [(line, place) for line, place, _ in changed]
+    def has_spikes(self, line: Line) -> bool:
+        """Tell whether the ratio jumps between neighbouring values, so that a line misses peaks."""
+        pairs = zip(self._peaks(line), line.keys, strict=False)
+        higher = [peak for peak, own in pairs if self.score(peak) > self.score(own) + TUNING.spike]
+        return any(self._is_a_spike(peak, line.axis) for peak in higher)
+
+    def move_to_peaks(self, line: Line, were_all_tried: bool) -> None:
+        """Give each place the worst setting since the place before.
+
+        Peaks are hard to hit among many values. So the line is not continued, and it ends where
+        they were last seen to rise, unless every setting was tried.
+        """
+        top = max(self._peaks(line), key=self.score)
+        self.ratios(dict.fromkeys(self._spread_along(line, top), self.first_rung(top)))
+        peaks = self._peaks(line)
+        while not were_all_tried and len(peaks) > TUNING.values_at_low_effort:
+            if self.score(peaks[-1]) >= self.score(peaks[-2]):
+                break
+            peaks.pop()
+        line.keys, line.stated, line.is_at_its_reach = peaks, len(peaks), True
+
+    def _peaks(self, line: Line) -> list[Key]:
+        """Return for each stated place the worst setting that was tried since the place before."""
+        peaks, tried = line.keys[:1], list(filter(self.domain.in_range, self.runs.tried()))
+        for before, own in pairwise(line.keys[: line.stated]):
+            low, high = sorted([before[line.axis], own[line.axis]])
+            between = [key for key in tried if low < key[line.axis] < high]
+            peaks.append(max([own, *between], key=self.score))
+        return peaks
+
+    def _spread_along(self, line: Line, key: Key) -> list[Key]:
+        """Return the setting at many random values of the line's variable."""
+        span, count = self.settings.ranges[line.axis], TUNING.first_runs * line.stated
+        moved = (with_value(key, line.axis, span.sample(self.rng)) for _ in range(count))
+        return list(filter(self.settings.allows, moved))
+
+    def _is_a_spike(self, key: Key, axis: int) -> bool:
+        span, value = self.settings.ranges[axis], key[axis]
+        step = 1 if span.whole else value * TUNING.negligible
+        if step > value * TUNING.dip:  # among small whole numbers, a smooth ratio can jump
+            return False
+        beside = [with_value(key, axis, span.nearest(value + way * step)) for way in (1, -1)]
+        self.renew_random_numbers()
+        count = TUNING.halving**2 * self.first_rung(key)
+        ratios = self.ratios(dict.fromkeys([key, *filter(self.settings.allows, beside)], count))
+        own, *others = (self.statistic.ratio(values, 1) for values in ratios.values())
+        return any(own.interval()[0] > other.interval()[1] + TUNING.spike for other in others)
 
     def next_beyond(self, line: Line) -> Key | None:
         """Return a setting at the next value beyond the range, if the line can go there."""
@@ -145,10 +173,6 @@ class Archive:
         if not isinstance(found, tuple):
             return None
         key, settings = found
-        if line.axis in self._spiked_axes and line.direction > 0:
-            near = [key, *just_below(key, line.axis, line.keys[-1][line.axis], settings)]
-            measured = self.ratios(dict.fromkeys(near, self.first_rung(line.keys[-1])))
-            key = max(measured, key=self.score, default=key)
         line.beyond[len(line.keys)] = settings
         line.keys.append(key)
         return line, len(line.keys) - 1
@@ -213,7 +237,11 @@ class Archive:
         """Return runs enough for a standard error of a half, within limits."""
         values = self.runs.pooled(worst)
         wanted = 4 * min(self.theorem.effort, 1) * self._spread(values) ** 2 if values.size else 0
-        return round(float(np.clip(wanted, FEWEST_RUNS, TUNING.most_first_runs)))
+        most = TUNING.most_first_runs
+        if self.runs.support.are_events and self.runs.costs.can_be_probed:
+            # Runs that all miss a rare event tell nothing, and its chance is near the bound.
+            wanted, most = max(wanted, 1 / self.domain.bound(worst)), most * TUNING.free_mutations
+        return round(float(np.clip(wanted, FEWEST_RUNS, most)))
 
     def ratios(self, wanted: Mapping[Key, int]) -> dict[Key, Array]:
         """Measure settings on this generation's random numbers, which they all share."""

@@ -13,7 +13,6 @@ from greedybounds.engine.search.tuning import TUNING
 
 _PROPOSALS = 6  # for each that is wanted; a small domain may have no more new ones
 _CARRIED = 2  # challengers that come from the other incumbents
-_NEIGHBOURS = 24  # whole numbers that are tried beside a value, where the ratio has spikes
 
 
 class Challengers:
@@ -105,9 +104,3 @@ class Challengers:
                     break
         self._times_tried.update((line.axis, key) for key in found)
         return found
-
-
-def just_below(key: Key, axis: int, above: float, settings: Settings) -> list[Key]:
-    """Return the setting at the whole numbers just under its own, as far down as ``above``."""
-    values = range(key[axis] - 1, max(int(above), key[axis] - _NEIGHBOURS), -1)
-    return list(filter(settings.allows, ((*key[:axis], v, *key[axis + 1 :]) for v in values)))

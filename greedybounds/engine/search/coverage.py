@@ -63,17 +63,19 @@ def coverage_of(searches: Sequence[SideSearch]) -> Coverage:
     climbs = [archive.climbs for archive in archives if archive.climbs]
     least_bound = first.archive.settings.least_bound
     overflowed = [key for key in runs.overflowed if domain.in_range(key)]
+    overflows = bool(overflowed) or math.inf in bounds
+    has_gaps = overflows or min(bounds) < least_bound
     is_searched = not first.archive.theorem.forall  # which cannot be combined with "any"
     return Coverage(
         settings=len(tried),
-        was_exhaustive=all(search.first_search.was_exhaustive for search in searches),
+        was_exhaustive=all(s.first_search.was_exhaustive for s in searches) and not has_gaps,
         stopped_early=any(s.stopped_early and len(s.archive.settings.ranges) > 1 for s in searches),
         is_exact=all(map(runs.is_exact, tried)),
         ignores_rng=domain.measure.takes_rng and all(map(runs.is_exact, tried)),
         has_own_noise=runs.has_own_noise,
         longest_array=int(max(_lengths(runs), default=0)),
         least_bound=least_bound if min(bounds) < least_bound else 0,
-        overflows=bool(overflowed) or math.inf in bounds,
+        overflows=overflows,
         too_costly={k: v for each in archives for k, v in each.too_costly_values().items()},
         failed_beyond={k: v for each in archives for k, v in each.failed_beyond.items()},
         instances=sum(each.tally.tried for each in climbs),

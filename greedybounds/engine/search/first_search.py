@@ -30,9 +30,9 @@ class FirstSearch:
                 archive.explore(self._slots(number))
                 if number in (_ENDS_FIRST - 1, _ENDS_FIRST):
                     yield
-            self._scan()
+            self._scan(share=0.1)
         if archive.domain.statement.has_constant:
-            archive.explore(archive.take_in_spikes(), climbing=TUNING.climbing)
+            self._follow_spikes()
             self._look_behind_choices()
 
     @staticmethod
@@ -63,18 +63,18 @@ class FirstSearch:
         is_narrow = is_extra or (generation - _ENDS_FIRST) % 2
         return self.archive.dips_and_tops(slots) if is_narrow else slots
 
-    def _scan(self) -> None:
+    def _scan(self, share: float) -> None:
         """Try a small, cheap domain in full. Nothing leads a search to an isolated failure.
 
-        If the domain is too large and one setting can refute the bound, try a tenth as many.
+        If the domain is too large, spend that share of a scan on the plainest and on random settings.
         """
         archive, runs = self.archive, self.archive.runs
-        is_stated = not archive.domain.statement.has_constant
-        size = archive.settings.count()
-        most = TUNING.scanned * self.effort / (1 if runs.is_noise_free else TUNING.most_first_runs)
-        is_worth_it = (size <= most and (is_stated or runs.is_noise_free)) or (
-            is_stated and runs.is_noise_free
-        )
+        size, is_exact = archive.settings.count(), runs.is_noise_free
+        most = TUNING.scanned * self.effort / (1 if is_exact else TUNING.most_first_runs)
+        if archive.domain.statement.has_constant:  # only a jump between whole numbers can hide
+            is_worth_it = is_exact and any(span.whole for span in archive.settings.ranges.values())
+        else:
+            is_worth_it = is_exact or size <= most
         if not (is_worth_it and archive.free.keys and runs.costs.can_be_probed):
             return
         ends = [line.keys[at] for line in archive.lines for at in (0, line.stated - 1)]
@@ -83,9 +83,9 @@ class FirstSearch:
         if self.was_exhaustive:
             keys = list(archive.settings.plainest_first())
         else:
-            keys = list(islice(archive.settings.plainest_first(), affordable // 20))
-            start = archive.free.keys[0]
-            keys += [archive.settings.sample(start, archive.rng) for _ in range(affordable // 20)]
+            start, count = archive.free.keys[0], round(share * affordable / 2)
+            keys = list(islice(archive.settings.plainest_first(), count))
+            keys += [archive.settings.sample(start, archive.rng) for _ in range(count)]
         first_runs = archive.first_rung(archive.incumbents()[0])
         allowed = filter(archive.settings.allows, keys)
         measured = archive.ratios(dict.fromkeys(allowed, first_runs))
@@ -93,6 +93,15 @@ class FirstSearch:
         challengers = [key for key in best if key != archive.free.keys[0]]
         archive.hold_races({(archive.free, 0): challengers}, first_runs)
         archive.explore([(archive.free, 0)])
+
+    def _follow_spikes(self) -> None:
+        archive = self.archive
+        lines = [line for line in archive.lines if line.direction and line.is_main]
+        spiked = list(filter(archive.has_spikes, lines))
+        if spiked and not (self.was_exhaustive or archive.climbs):
+            self._scan(share=1)
+        for line in spiked:
+            archive.move_to_peaks(line, self.was_exhaustive)
 
     def _look_behind_choices(self) -> None:
         """A choice with a low ratio may grow unseen under the others. Give it a line of its own."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import islice
 from typing import cast
 
 from greedybounds.analysis import conclusions
@@ -28,6 +29,7 @@ from greedybounds.results.theorems import TheoremResult
 
 _FEW_FINAL_RUNS = TUNING.final_runs // 4
 _PRECISE_ENOUGH = 0.02  # a constant with this standard error needs no more runs than those
+_MOST_CORNERS = 8
 _KEPT_BY_SHRINKING = 0.8  # of a counterexample's ratio
 _KEPT_OF_AN_INSTANCE = 0.95  # which gives the constant too
 
@@ -130,7 +132,12 @@ class SideSearch:
     def _candidates(self) -> list[Key]:
         """Return the settings that may be the worst, with any at which one run broke the bound."""
         incumbents = self.archive.incumbents()
-        if self.domain.statement.has_constant or not self.statistic.every_run:
+        if self.domain.statement.has_constant:
+            return incumbents
+        if not self.domain.forall:  # a noisy search can pass over a corner, where bounds often break
+            corners = islice(self.archive.settings.corners(), _MOST_CORNERS)
+            incumbents = list(dict.fromkeys([*incumbents, *corners]))
+        if not self.statistic.every_run:
             return incumbents
 
         def worst_run(key: Key) -> float:

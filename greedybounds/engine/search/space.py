@@ -195,6 +195,12 @@ class Settings:
                 by_value.setdefault(key[axis], key)
         return list(by_value.values())
 
+    def corners(self) -> Iterator[Key]:
+        """Yield the allowed settings at which every range is at one of its ends."""
+        for key in self.examples():
+            if all(key[axis] in (span.low, span.high) for axis, span in self.ranges.items()):
+                yield key
+
     def examples(self) -> list[Key]:
         return list(filter(self.allows, self.domain.examples))
 
