@@ -1,46 +1,37 @@
 """Policies whose rounds run as machine code, compiled by numba."""
 
 import hashlib
-import pickle
-import warnings
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import FunctionType
 from typing import Any, TypeVar, cast
-from weakref import WeakKeyDictionary
 
 import numpy as np
-from numba import njit
-from numba.core.caching import FunctionCache
+from numba import config, njit
 from numba.extending import is_jitted
 
 from greedybounds.core.adversaries import LONGEST_SQUARE, Aimed
 from greedybounds.core.arrays import Arms, Array
 from greedybounds.core.environment import Rounds
+from greedybounds.core.freshness import refresh, times_recompiled
 from greedybounds.core.policy import Contexts
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
 _DIGEST = hashlib.sha256(_SOURCES).hexdigest()[:12]
-_first_seen: WeakKeyDictionary[Any, dict[str, int]] = WeakKeyDictionary()
+_USUAL_CACHE_FOLDER = config.CACHE_DIR
 
 
-class _Cache(FunctionCache):  # type: ignore[misc]
-    """A damaged file or a full disk costs a compilation, and no more."""
-
-    def load_overload(self, *key: Any) -> Any:
-        try:
-            return super().load_overload(*key)
-        except Exception:
-            with suppress(OSError):
-                self.flush()
-            return None
-
-    def save_overload(self, *entry: Any) -> None:
-        with suppress(Exception):
-            super().save_overload(*entry)
+@contextmanager
+def caching_in(folder: str) -> Iterator[None]:
+    """Make the functions that are decorated meanwhile keep their machine code in this folder."""
+    before, config.CACHE_DIR = config.CACHE_DIR, folder
+    try:
+        yield
+    finally:
+        config.CACHE_DIR = before
 
 
 def kernel(function: Function, *, allocates: bool = False) -> Function:
@@ -50,44 +41,32 @@ def kernel(function: Function, *, allocates: bool = False) -> Function:
     """
     # numba notices only an edit to the function's own file, and would run stale code after others.
     function.__qualname__ += f"_{_DIGEST}"
-    options = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}}
-    compiled = njit(_nrt=allocates, forceinline=not allocates, **options)(function)
-    with suppress(RuntimeError):  # no folder is writable
-        compiled._cache = _Cache(function)
+    options = {
+        "error_model": "numpy",
+        "fastmath": {"reassoc", "contract"},
+        "forceinline": not allocates,
+        "_nrt": allocates,  # numba has no public option that turns off the counting
+    }
+    try:
+        with caching_in(_USUAL_CACHE_FOLDER):
+            compiled = njit(cache=True, **options)(function)
+    except RuntimeError:  # no folder is writable
+        return cast(Function, njit(**options)(function))
+    _remove_empty_files(compiled.stats.cache_path)
     return cast(Function, compiled)
+
+
+@cache
+def _remove_empty_files(folder: str) -> None:
+    """A power cut can leave them in the cache, and numba would fail to read them."""
+    for path in Path(folder).glob("*.nb[ic]"):
+        with suppress(OSError):
+            if path.stat().st_size == 0:
+                path.unlink()
 
 
 def allocating_kernel(function: Function) -> Function:
     return kernel(function, allocates=True)
-
-
-def _frozen(compiled: Any, seen: set[Any]) -> Iterator[tuple[str, int]]:
-    """Yield the name and a hash of each value that numba builds into a function and its callees."""
-    function, names = compiled.py_func, compiled.py_func.__code__.co_names
-    read = [(name, function.__globals__.get(name)) for name in names]
-    cells = [cell.cell_contents for cell in function.__closure__ or ()]
-    read += zip(function.__code__.co_freevars, cells, strict=True)
-    modules = [value for _, value in read if isinstance(value, ModuleType)]
-    read += [(name, vars(module).get(name)) for module in modules for name in names]
-    for name, value in read:
-        if is_jitted(value) and value not in seen:
-            seen.add(value)
-            yield from _frozen(value, seen)
-        elif isinstance(value, int | float | str | tuple | np.generic | np.ndarray):
-            yield name, hash(pickle.dumps(value))
-
-
-def warn_if_outdated(compiled: Any) -> None:
-    """Each process keeps the values that it compiled with, so figures would depend on the jobs."""
-    if compiled.__qualname__.endswith(_DIGEST):
-        return
-    now = dict(_frozen(compiled, set()))
-    for name, _ in sorted(now.items() - _first_seen.setdefault(compiled, now).items()):
-        warnings.warn(
-            f"{name} has changed since numba compiled {compiled.__name__}, which may still use "
-            "the old value. Pass it in the state, or define the function again.",
-            stacklevel=1,
-        )
 
 
 class CompiledPolicy:
@@ -115,8 +94,8 @@ class CompiledPolicy:
     ) -> None:
         if not (is_jitted(choose) and is_jitted(update)):
             raise ValueError("choose and update must each be decorated with numba.njit")
-        warn_if_outdated(choose)
-        warn_if_outdated(update)
+        refresh(choose)
+        refresh(update)
         if estimate is not None and not (
             isinstance(estimate, np.ndarray)
             and estimate.dtype == float
@@ -238,8 +217,11 @@ def _rounds(
 
 
 @cache
-def _loop(choose: Any, update: Any) -> Callable[..., None]:
-    """Compile the loop around one policy. As arguments, its functions would be slow to pass."""
+def _loop(choose: Any, update: Any, version: int) -> Callable[..., None]:
+    """Compile the loop around one policy. As arguments, its functions would be slow to pass.
+
+    The loop holds their machine code, so it is compiled again for each ``version`` of that.
+    """
     loop = FunctionType(_rounds.__code__, globals() | {"_choose": choose, "_update": update})
     if not all(part.__qualname__.endswith(_DIGEST) for part in (choose, update)):
         return cast(Callable[..., None], njit(loop))  # an edit to a user's code would go unseen
@@ -262,7 +244,8 @@ def play_compiled(
     followed = target if shown is None else shown
     estimate = np.empty((0, dim)) if followed is None else followed.reshape(-1, dim)
     copies = np.empty((len(watched), *estimate.shape))
-    loop = _loop(policy._choose, policy._update)
+    version = times_recompiled(policy._choose) + times_recompiled(policy._update)
+    loop = _loop(policy._choose, policy._update, version)
     loop(policy.state, policy.rng, estimate, aim, watched, copies, arms)
     if shown is None:
         last = policy.estimate  # it may have appeared in the last round

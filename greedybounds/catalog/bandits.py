@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from greedybounds.bounds.bandit.description import Bandit
 from greedybounds.bounds.bandit.family import stored
@@ -9,6 +10,8 @@ from greedybounds.core.laws import DataRows
 from greedybounds.engine.usercode import load_attribute
 
 Tell = Callable[[str], None]
+# The file that each table of contexts came from, so that a script can read it again.
+TABLE_FILES: WeakKeyDictionary[DataRows, str] = WeakKeyDictionary()
 
 
 def load_part(name: Any, tell: Tell) -> Any:
@@ -26,7 +29,9 @@ def load_part(name: Any, tell: Tell) -> Any:
     rows, notes = context_rows(table)
     for note in dict.fromkeys([*table.notes, *notes]):
         tell(note)
-    return DataRows(rows)
+    contexts = DataRows(rows)
+    TABLE_FILES[contexts] = name.removeprefix("table:")
+    return contexts
 
 
 def bandit_fields(given: dict[str, Any], tell: Tell) -> dict[str, Any]:

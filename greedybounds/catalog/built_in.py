@@ -28,7 +28,8 @@ def built_in(globs: Sequence[str] = ("gallery/",)) -> list[Stated]:
 
 
 def is_built_in(claim: Stated) -> bool:
-    return any(claim is own for own in built_in([claim.id] * claim.id.startswith("gallery/")))
+    globs = [claim.id] if claim.id.startswith("gallery/") else []
+    return any(claim is own for own in built_in(globs))
 
 
 def file_of(theorem: Theorem) -> tuple[str, str]:

@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import is_dataclass
 from functools import partial
 
 from greedybounds.bounds.bandit.replay import EXPLORERS, GREEDY
-from greedybounds.bounds.labels import label
+from greedybounds.bounds.labels import label, option_text
 from greedybounds.core.algorithms import episodic, episodic_raw
 from greedybounds.core.audit import Audited
 from greedybounds.core.estimators import raw
@@ -14,6 +15,7 @@ from greedybounds.core.policy import PolicyFactory
 from greedybounds.core.rivals import RIVALS, rival
 from greedybounds.core.validated import ValidatedAlgorithm2
 from greedybounds.engine.usercode import load_attribute
+from greedybounds.results.paths import with_relative_paths
 
 _PAPERS: dict[str, PolicyFactory] = {"episodic": episodic, "episodic-raw": episodic_raw}
 GivenPolicy = str | PolicyFactory
@@ -48,9 +50,18 @@ def load_policies(given: GivenPolicies) -> dict[str, PolicyFactory]:
 def policy_name(policy: str | PolicyFactory) -> str:
     """Name a policy for reports and baselines, the same in every process."""
     if isinstance(policy, partial):
-        given = [*map(repr, policy.args), *(f"{k}={v!r}" for k, v in policy.keywords.items())]
-        return re.sub(r" at 0x\w+", "", f"{policy_name(policy.func)}({', '.join(given)})")
-    return policy if isinstance(policy, str) else getattr(policy, "__name__", type(policy).__name__)
+        given = [_option(value) for value in policy.args]
+        given += [f"{name}={_option(value)}" for name, value in policy.keywords.items()]
+        return f"{policy_name(policy.func)}({', '.join(given)})"
+    if isinstance(policy, str):
+        return with_relative_paths(policy)
+    return getattr(policy, "__name__", type(policy).__name__)
+
+
+def _option(value: object) -> str:
+    if isinstance(value, partial) or (callable(value) and is_dataclass(type(value))):
+        return label(value)  # its repr would show all that it holds
+    return re.sub(r" at 0x\w+", "", option_text(value, repr))
 
 
 def replay_lineup(chosen: str) -> dict[str, PolicyFactory]:

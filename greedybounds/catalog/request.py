@@ -17,6 +17,7 @@ from greedybounds.bounds.theorems.theorem import Theorem, moved, tied
 from greedybounds.catalog.bandits import Tell, bandit_fields, load_part
 from greedybounds.catalog.built_in import Stated
 from greedybounds.catalog.claims import offered, retargeted, select, suited_to
+from greedybounds.results.paths import with_relative_paths
 
 TYPED = "theorem"  # the id of one that is typed on the command line
 _PARTS = ("adversary", "contexts", "noise_law")
@@ -60,7 +61,8 @@ class Request:
         options += [("claims", file) for file in self.claim_files] + [("policy", self.policy)]
         letters = ",".join(map("=".join, self.changes.get("letters", {}).items())) or None
         options += [*self.bandit.items(), *(self.changes | {"letters": letters}).items()]
-        options += [("repair", True)] * (self.repair and at is None)
+        if self.repair and at is None:
+            options.append(("repair", True))
         options += [("derived", text) for text in self.derived]
         options += [("given", text) for text in self.given]
         options += [("over", f"{name}={value}") for name, value in over.items()]
@@ -69,7 +71,10 @@ class Request:
         words = ["greedybounds", "check", *chosen]
         for name, value in options:
             flag = "--" + name.replace("_", "-")
-            words += [] if value is None else [flag] if value is True else [flag, str(value)]
+            if value is True:
+                words.append(flag)
+            elif value is not None:
+                words += [flag, with_relative_paths(str(value))]
         return shlex.join(words)
 
 
@@ -77,12 +82,7 @@ def requested(request: Request, tell: Tell) -> tuple[list[Stated | Study], list[
     """Return what is to be checked, and the names of what was loaded from files for it."""
     items = [] if request.theorem is not None else offered(request.claim_files, request.globs)
     texts = request.assigned(request.over, "--over")
-    declared = {  # such a choice is meant as it is, even if it looks like a number or a range
-        (name, option)
-        for item in (select(items, request.globs, request.profile) if items and texts else ())
-        for name, given in (item.over.items() if isinstance(item, Theorem) else ())
-        for option in map(plain, given if isinstance(given, list) else ())
-    }
+    declared = _declared_choices(items, request) if items and texts else set()
     over = {
         name: text if (name, text) in declared else _values(name, text, tell)
         for name, text in texts.items()
@@ -131,6 +131,17 @@ def requested(request: Request, tell: Tell) -> tuple[list[Stated | Study], list[
         return moved(theorem, given=given, derived=rules, over=kept, **request.changes).at(**over)
 
     return [changed(item) if isinstance(item, Theorem) else item for item in items], loaded
+
+
+def _declared_choices(items: list[Stated | Study], request: Request) -> set[tuple[str, Any]]:
+    """Such a choice is meant as it is, even if it looks like a number or a range."""
+    found = set()
+    for item in select(items, request.globs, request.profile):
+        if isinstance(item, Theorem):
+            for name, given in item.over.items():
+                if isinstance(given, list):
+                    found |= {(name, plain(option)) for option in given}
+    return found
 
 
 def _for_another_player(

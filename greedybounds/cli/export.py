@@ -29,7 +29,7 @@ def export(
     ] = None,
 ) -> None:
     """Draw a report's pages, figures and tables again, or write its counterexamples as scripts."""
-    from greedybounds.report.scripts import problem, violated_among
+    from greedybounds.report.scripts import script, violated_among
     from greedybounds.report.wording import counted, one_line
     from greedybounds.report.write import exported
     from greedybounds.results.store import load_report, write_files
@@ -45,10 +45,18 @@ def export(
         report.claims = [result for result in report.claims if result.id in chosen]
         report.studies = [study for study in report.studies if study.id in chosen]
     formats = formats or list(Format)
-    files = exported(report, out, formats)
+    # A report usually lies below the folder in which its check ran.
+    sources = [Path(), *file.absolute().parents]
+    files = exported(report, out, formats, sources)
     violated = violated_among(report.theorems)
-    for result in filter(problem, violated if "script" in formats else ()):
-        tell(one_line(f"No script can measure {result.id} again: {problem(result)}."))
+    if "script" in formats:
+        for result in violated:
+            written = script(result, sources)
+            if written.problem:
+                tell(one_line(f"No script can measure {result.id} again: {written.problem}."))
+            elif written.copied_from:
+                paths = ", ".join(written.copied_from)
+                tell(one_line(f"The script for {result.id} holds code copied from {paths}."))
     if set(formats) == {"script"} and not violated:
         tell("No theorem is violated, so there is no script to write.")
         return

@@ -10,7 +10,7 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from threadpoolctl import ThreadpoolController
 from greedybounds.bounds.language.claim import VALUE
 from greedybounds.core.arrays import generator
 from greedybounds.core.errors import BanditError
+from greedybounds.engine import reads
 from greedybounds.engine.usercode import describe
 
 Run = dict[str, Any]  # one run's named numbers, or lists of numbers
@@ -47,6 +48,7 @@ class Done(NamedTuple):
     seconds: float
     failure: Failure | None
     stalled: str = ""  # says which run was cut off by the time limit
+    read: tuple[str, ...] = ()  # data files that its batch has opened
 
 
 @dataclass(eq=False)
@@ -72,14 +74,15 @@ class Cell:
         return [self.values[run] for run in range(runs) if run in self.values]
 
 
-@cache
-def _thread_pools() -> ThreadpoolController:
+@lru_cache(maxsize=1)
+def _thread_pools(module_count: int) -> ThreadpoolController:
+    """The search for them is slow, so it is repeated only after an import."""
     return ThreadpoolController()
 
 
 def one_thread() -> Any:
     """Limit BLAS. More threads would fight the other workers, and round differently."""
-    return _thread_pools().limit(limits=1)
+    return _thread_pools(len(sys.modules)).limit(limits=1)
 
 
 @lru_cache(maxsize=4)
@@ -91,8 +94,23 @@ def _unpacked(measure: bytes) -> Any:
 
 def run_batch(batch: list[Chunk], doing: Any = None) -> list[Done]:
     """Before each run, write its cell, its number and the time into ``doing``."""
-    one_thread()
-    return [_run_chunk(chunk, [] if doing is None else doing) for chunk in batch]
+    pools = _thread_pools(len(sys.modules))
+    with pools.limit(limits=1), reads.noted() as paths:
+        results = [_run_chunk(chunk, [] if doing is None else doing) for chunk in batch]
+    if _has_new_threads(pools):  # a library was imported by a run, and used its own threads
+        with one_thread():
+            results = [_run_chunk(chunk, [] if doing is None else doing) for chunk in batch]
+    if paths:
+        results[0] = results[0]._replace(read=tuple(paths))
+    return results
+
+
+def _has_new_threads(before: ThreadpoolController) -> bool:
+    now = _thread_pools(len(sys.modules))
+    if now is before:
+        return False
+    known = {pool["filepath"] for pool in before.info()}
+    return any(pool["filepath"] not in known and pool["num_threads"] > 1 for pool in now.info())
 
 
 def _run_chunk(chunk: Chunk, doing: Any) -> Done:

@@ -1,16 +1,20 @@
 """Finished runs, kept in SQLite as JSON text, so that a stopped sweep can go on."""
 
 import json
+import os
 import sqlite3
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
+
+from greedybounds.engine.reads import state_of
+from greedybounds.results.paths import relative
 
 Runs = dict[int, dict[str, Any]]
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
@@ -39,6 +43,7 @@ class Checkpoint:
         self.saved: dict[tuple[str, str], Runs] = defaultdict(dict)  # by part and cell
         self._database: sqlite3.Connection | None = None
         self._tell = tell
+        self._data_files: set[str] = set()
         if self._path.exists():
             self._resume(fingerprint, tell)
         if self._database is None:
@@ -46,6 +51,7 @@ class Checkpoint:
                 database.execute("BEGIN")
                 database.execute("CREATE TABLE sweep (fingerprint TEXT)")
                 database.execute("CREATE TABLE runs (part, cell, run INT, json TEXT, checksum INT)")
+                database.execute("CREATE TABLE files (path BLOB PRIMARY KEY, state TEXT)")
                 database.execute("INSERT INTO sweep VALUES (?)", (fingerprint,))
 
     def _connect(self) -> sqlite3.Connection:
@@ -64,6 +70,12 @@ class Checkpoint:
                 tell("Dropped the checkpoint: the code, inputs, options or libraries have changed.")
                 self.remove()
                 return
+            for name, state in database.execute("SELECT * FROM files").fetchall():
+                path = os.fsdecode(name)
+                if state_of(path) != state:
+                    tell(f"Dropped the checkpoint: {relative(path)} has changed.")
+                    self.remove()
+                    return
             for part, cell, run, text, checksum in database.execute("SELECT * FROM runs"):
                 if checksum != _checksum(part, cell, run, text):
                     raise ValueError("a run fails its checksum")
@@ -86,6 +98,14 @@ class Checkpoint:
             raise OSError(
                 f"cannot write {self._path}: {error}. Once there is room, the same command goes on"
             ) from None
+
+    def depend_on(self, paths: Iterable[str]) -> None:
+        """Record data files that the runs have read. A change to one will drop the checkpoint."""
+        if new := set(paths) - self._data_files:
+            rows = [(os.fsencode(path), state_of(path)) for path in new]
+            with self._writing() as database:
+                database.executemany("INSERT OR IGNORE INTO files VALUES (?, ?)", rows)
+            self._data_files |= new
 
     def save(self, part: str, cell: str, runs: Runs) -> None:
         rows = [(part, cell, run, json.dumps(values)) for run, values in runs.items()]

@@ -5,17 +5,21 @@ import threading
 import time
 from asyncio import CancelledError
 from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from typing import Any
 
+from greedybounds.engine import reads
 from greedybounds.engine.cells import Chunk, Done, Failure, run_batch
 from greedybounds.engine.fingerprint import source_digest
 from greedybounds.engine.workers import Workers
 
 _CONNECT_SECONDS = 4
 _NO_WORKER_SECONDS = 600  # a batch queue may take a while to start them
+# Runs share a measure's globals and the libraries' settings, so a process does one at a time.
+_ONE_THREAD = ThreadPoolExecutor(max_workers=1)
 
 
 @contextmanager
@@ -36,7 +40,8 @@ def cluster(address: str) -> Iterator[Workers]:
 def _run_same_source(batch: list[Chunk], digest: str) -> list[Done]:
     if source_digest() != digest:
         raise ValueError("a worker's greedybounds differs from this one; install the same on all")
-    return run_batch(batch)
+    reads.start_watching()
+    return _ONE_THREAD.submit(run_batch, batch).result()
 
 
 def _outcome(future: Any, batch: list[Chunk]) -> list[Done]:

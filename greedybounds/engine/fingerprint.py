@@ -1,16 +1,15 @@
 """A digest of everything that a run's figures depend on."""
 
-import ast
 import hashlib
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
 from importlib import import_module, metadata
 from pathlib import Path
 
-from greedybounds.engine.usercode import is_installed, users_modules
+from greedybounds.engine.source import users_modules, with_imports
 
 
 def _digest(parts: Iterable[bytes]) -> str:
@@ -29,48 +28,9 @@ def source_digest() -> str:
     return _digest(name.encode() + files[name] for name in sorted(files))
 
 
-def _imported_files(path: Path) -> Iterator[Path]:
-    """Yield the users' files that this one may import, even inside a function not yet called."""
-    folders = [folder or "." for folder in sys.path if not is_installed(folder or ".")]
-    for level, stem in _imports(path.read_bytes()):
-        for root in path.parents[level - 1 : level] if level else folders:
-            files = (os.path.join(root, stem) + end for end in (".py", "/__init__.py"))
-            yield from map(Path, filter(os.path.isfile, files))
-
-
-@cache
-def _imports(source: bytes) -> set[tuple[int, str]]:
-    """Return each module that may be imported, as a path, with the dots that lead its name."""
-    try:
-        nodes = list(ast.walk(ast.parse(source)))
-    except (SyntaxError, ValueError):
-        return set()
-    found = set()
-    for node in nodes:
-        level, base = getattr(node, "level", 0), getattr(node, "module", None) or ""
-        for name in _imported_names(node):
-            parts = f"{base}.{name}".strip(".").split(".")
-            found |= {(level, "/".join(parts[: end + 1])) for end in range(len(parts))}
-    return {(level, stem) for level, stem in found if stem.partition("/")[0] != "greedybounds"}
-
-
-def _imported_names(node: ast.AST) -> list[str]:
-    if isinstance(node, ast.Import | ast.ImportFrom):
-        return [alias.name for alias in node.names]
-    text = node.value if isinstance(node, ast.Constant) else None  # perhaps for import_module
-    is_a_name = isinstance(text, str) and re.fullmatch(r"\w{1,99}(\.\w{1,99}){0,9}", text, re.A)
-    return [str(text)] if is_a_name else []
-
-
 def users_files() -> list[Path]:
-    waiting = [Path(str(m.__file__)) for m in users_modules() if m.__name__[:2] != "__"]
-    found: set[Path] = set()
-    while waiting:
-        path = waiting.pop().resolve()
-        if path not in found and path.is_file() and not is_installed(str(path)):
-            found.add(path)
-            waiting += _imported_files(path)
-    return sorted(found)
+    modules = [module for module in users_modules() if not module.__name__.startswith("__")]
+    return sorted({file.path.resolve() for file in with_imports(modules, named_in_text=True)})
 
 
 def fingerprint(*request: object) -> str:

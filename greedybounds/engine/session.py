@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from greedybounds.engine import reads, usercode
 from greedybounds.engine.checkpoint import Checkpoint, locked
 from greedybounds.engine.cluster import cluster
 from greedybounds.engine.fingerprint import fingerprint
@@ -33,6 +34,7 @@ class Options:
 def session(options: Options, *request: object) -> Iterator[Sweep]:
     """Yield a sweep. Its checkpoint outlives an exception, and serves only the same ``request``."""
     with ExitStack() as stack:
+        stack.callback(usercode.forget_loaded)
         address = options.scheduler
         sweep = Sweep(
             seed=options.seed,
@@ -47,6 +49,8 @@ def session(options: Options, *request: object) -> Iterator[Sweep]:
             stack.enter_context(locked(options.out))
             checkpoint = Checkpoint(options.out, fingerprint(options.seed, request), options.tell)
             sweep.checkpoint = stack.enter_context(closing(checkpoint))
+            reads.start_watching()
+            checkpoint.depend_on(usercode.read_while_loading())
         try:
             yield sweep
         except (KeyboardInterrupt, ConnectionError):

@@ -14,9 +14,10 @@ from types import MethodType
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from greedybounds.engine.cells import Cell, Chunk, Done, Run, one_thread
+from greedybounds.engine.cells import Cell, Chunk, Done, Run
 from greedybounds.engine.checkpoint import Checkpoint, Runs
-from greedybounds.engine.usercode import describe, pack
+from greedybounds.engine.toplevel import is_running_files
+from greedybounds.engine.usercode import describe, pack, refresh_compiled
 from greedybounds.engine.workers import Workers, in_process, job_count, local_cores
 
 _BATCH_SECONDS = 0.2
@@ -81,6 +82,7 @@ class Sweep:
         self.seed, self.out_of_time = seed, False
         is_here = jobs == 1 and max_seconds is None and not isolated
         is_here |= current_process().daemon  # such a process may have no children
+        is_here |= is_running_files()
         self._workers = workers or (in_process if is_here else local_cores(jobs))
         self.deadline = None if max_seconds is None else time.monotonic() + max_seconds
         self.checkpoint: Checkpoint | None = None
@@ -95,6 +97,7 @@ class Sweep:
         self._taken: dict[Cell, Runs] = {}  # from the checkpoint
         self._repeated: set[object] = set()  # the settings at which a saved run was done again
         self._measures: dict[int, bytes] = {}
+        self._refreshed: set[int] = set()  # the ids of what has been run in this process
         self._unpicklable: dict[tuple[str, int], str] = {}  # a note, by part and measure
         self._spent: dict[int, tuple[float, int]] = {}  # each measure's seconds and runs
         self._done = self._total = 0
@@ -167,7 +170,7 @@ class Sweep:
         self.was_interrupted |= by_the_user
 
     def fill(self, wanted: Mapping[Cell, int], vital: Collection[Cell] = ()) -> None:
-        """Do each cell's first runs, as time allows. Those after a failed ``vital`` one may not."""
+        """Do each cell's first runs, as time allows. Stop as soon as a ``vital`` cell fails."""
         if self.checkpoint is not None:
             self._resume(self.checkpoint, wanted)
         self._do({cell: range(count) for cell, count in wanted.items()}, vital)
@@ -175,8 +178,8 @@ class Sweep:
     def _resume(self, checkpoint: Checkpoint, cells: Collection[Cell]) -> None:
         """Take saved runs, if those that are repeated come out the same.
 
-        A measure may read a file that has changed since. So one run is repeated at each setting,
-        and all that were taken at a setting that comes to decide.
+        A measure may read data that the checkpoint cannot watch. So one run is repeated at each
+        setting, and all that were taken at a setting that comes to decide.
         """
         saved = {
             cell: runs
@@ -205,9 +208,10 @@ class Sweep:
             return
         checkpoint.clear("a saved run no longer gives the same figures")
         if self._part:  # a search has already chosen its settings from such runs
-            for cell in (cell for cell in self._cells.values() if cell.part == self._part):
-                cell.values.clear()
-                self._taken.pop(cell, None)
+            for cell in self._cells.values():
+                if cell.part == self._part:
+                    cell.values.clear()
+                    self._taken.pop(cell, None)
             raise _Stale
 
     def _do(self, wanted: Mapping[Cell, Collection[int]], vital: Collection[Cell] = ()) -> None:
@@ -219,9 +223,17 @@ class Sweep:
             self._total = self._done + sum(map(len, missing.values()))
             packed = {} if self._workers is in_process else self._packed(missing)
             here = {cell: (cell.measure, cell.argument) for cell in missing if cell not in packed}
-            with one_thread():
-                self._run(self._workers, missing, packed)
-                self._run(in_process, missing, here)
+            self._refresh(here)
+            self._run(self._workers, missing, packed)
+            self._run(in_process, missing, here)
+
+    def _refresh(self, cells: Iterable[Cell]) -> None:
+        for cell in cells:
+            # A slice's function is in its argument. A search's arguments hold only numbers.
+            part = cell if cell.setting is None else cell.measure
+            if id(part) not in self._refreshed:
+                self._refreshed.add(id(part))
+                refresh_compiled((cell.measure, cell.argument))
 
     def _packed(self, cells: Iterable[Cell]) -> Work:
         """What cannot be pickled, such as a measure that holds a lock, runs in this process."""
@@ -287,6 +299,8 @@ class Sweep:
         return seconds / runs
 
     def _keep(self, cell: Cell, done: Done) -> None:
+        if self.checkpoint is not None and done.read:
+            self.checkpoint.depend_on(done.read)
         if self.checkpoint is not None and not cell.decides:
             self.checkpoint.save(cell.part, cell.name, done.values)
         cell.values |= done.values

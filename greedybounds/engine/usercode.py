@@ -4,57 +4,27 @@ import functools
 import hashlib
 import importlib
 import io
-import re
-import site
+import pickle
 import sys
-import sysconfig
 import traceback
 from contextlib import redirect_stdout, suppress
+from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
-from types import FrameType, ModuleType
+from types import FrameType, FunctionType, ModuleType
 from typing import Any
+from uuid import uuid4
 
 import cloudpickle
 
 from greedybounds.core.errors import PlayError
+from greedybounds.engine import reads, toplevel
+from greedybounds.engine.source import is_installed, is_users, users_modules
+from greedybounds.results.paths import with_relative_paths
 
-_INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
-
-
-@functools.cache
-def _libraries(search_path: tuple[str, ...]) -> frozenset[Path]:
-    """Return Python's own folders, and what pip has put in any other folder on the path."""
-    found = {Path(folder).absolute() for folder in _INSTALLED}
-    for folder in {Path(each).absolute() for each in search_path} - found:
-        for record in folder.glob("*.dist-info/RECORD"):
-            lines = record.read_text("utf-8", "replace").splitlines()
-            found |= {
-                folder / top for top in {re.split("[/,]", line)[0] for line in lines} - {"", ".."}
-            }
-    return frozenset(found)
-
-
-@functools.lru_cache(maxsize=2**15)
-def _is_among(path: str, libraries: frozenset[Path]) -> bool:
-    whole = Path(path).absolute()
-    return not libraries.isdisjoint([whole, *whole.parents])
-
-
-def is_installed(path: str) -> bool:
-    return _is_among(path, _libraries(tuple(sys.path)))
-
-
-def is_users(module: ModuleType) -> bool:
-    """Tell whether a module comes from a file that is neither installed nor part of this one."""
-    file = vars(module).get("__file__")
-    if not isinstance(file, str) or module.__name__.partition(".")[0] == "greedybounds":
-        return False
-    return not is_installed(file)
-
-
-def users_modules() -> list[ModuleType]:
-    modules = (module for module in list(sys.modules.values()) if isinstance(module, ModuleType))
-    return [module for module in modules if is_users(module)]
+_THIS_PROCESS = uuid4()
+# The modules that were named for the present command, and the data that they read while loading.
+_loaded: dict[str, ModuleType] = {}
+_read_while_loading: set[str] = set()
 
 
 def load_module(name: str) -> ModuleType:
@@ -66,11 +36,28 @@ def load_module(name: str) -> ModuleType:
     if folder not in sys.path:
         sys.path.insert(0, folder)
     importlib.invalidate_caches()
+    reads.start_watching()
     try:
-        with redirect_stdout(sys.stderr):
-            return importlib.import_module(name) if path is None else _run_file(path)
+        with redirect_stdout(sys.stderr), reads.noted() as paths:
+            module = importlib.import_module(name) if path is None else _run_file(path)
     except (Exception, SystemExit) as error:
         raise ValueError(f"could not load {name}: {describe(error)}") from error
+    _loaded[module.__name__] = module
+    _read_while_loading.update(paths)
+    return module
+
+
+def loaded_modules() -> list[ModuleType]:
+    return [module for module in _loaded.values() if is_users(module)]
+
+
+def read_while_loading() -> list[str]:
+    return sorted(_read_while_loading)
+
+
+def forget_loaded() -> None:
+    _loaded.clear()
+    _read_while_loading.clear()
 
 
 def load_attribute(name: str) -> Any:
@@ -85,11 +72,12 @@ def load_attribute(name: str) -> Any:
 
 def _run_file(path: Path) -> ModuleType:
     # A name of its own, so that a file called random.py or core.py shadows nothing.
-    name = f"_user_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__ = str(path)
-    # Compiled afresh: cached bytecode can miss an edit made within the same second.
-    exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+    name = toplevel.LOADED_BY_PATH + hashlib.sha256(bytes(path)).hexdigest()[:12]
+    loader = toplevel.Loader(toplevel.Text(str(path), path.read_bytes()))
+    spec = spec_from_loader(name, loader, is_package=False)
+    assert spec is not None
+    module = sys.modules[name] = module_from_spec(spec)
+    loader.exec_module(module)
     return module
 
 
@@ -106,12 +94,15 @@ def describe(error: BaseException) -> str:
     """Say in one line what was raised, and where in the user's code."""
     cause = error.__cause__ if isinstance(error, PlayError) and error.__cause__ else error
     text = str(error) if isinstance(error, PlayError) else f"{type(error).__name__}: {error}"
+    # Later paragraphs, such as numba's, may quote the user's source.
+    text = " ".join(text.strip().partition("\n\n")[0].splitlines())
+    text = ", ".join([*getattr(error, "__notes__", ()), text])
     places = [
         f" (in {frame.f_code.co_name}, line {line})"
         for frame, line in traceback.walk_tb(cause.__traceback__)
         if _runs_users_code(frame)
     ]
-    return ", ".join([*getattr(error, "__notes__", ()), text]) + (places[-1] if places else "")
+    return with_relative_paths(text) + (places[-1] if places else "")
 
 
 def _cached(function: Any, parameters: dict[str, Any]) -> Any:
@@ -119,32 +110,91 @@ def _cached(function: Any, parameters: dict[str, Any]) -> Any:
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """It also notes the modules and the numba functions that it meets."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.modules: dict[str | None, None] = {}
+        self.compiled: list[Any] = []
+
     def reducer_override(self, value: Any) -> Any:
-        """A cached function would go by name, and a worker cannot import a user's file."""
-        if isinstance(value, functools._lru_cache_wrapper):
+        if isinstance(value, FunctionType | type):
+            self.modules[value.__module__] = None
+        elif isinstance(value, ModuleType):
+            self.modules[value.__name__] = None
+        elif type(value).__name__ == "CPUDispatcher":  # by name, as numba is slow to import
+            self.compiled.append(value)
+        elif isinstance(value, functools._lru_cache_wrapper):
+            # It would go by name, and so lose the values that its globals have now.
             module = sys.modules.get(value.__wrapped__.__module__)
             if module is not None and is_users(module):
                 return _cached, (value.__wrapped__, value.cache_parameters())
-        if type(value).__name__ == "CPUDispatcher":  # by name, as numba is slow to import
-            from greedybounds.core.compiled import warn_if_outdated
-
-            warn_if_outdated(value)
         return super().reducer_override(value)
 
 
-def pack(value: Any) -> bytes:
-    """Pickle with the code of users' modules inside, as a worker may not have their files."""
+def _dump(pickler: _Pickler, value: Any) -> None:
+    """Pickle with the code of users' modules inside, and then the numba functions' own code."""
     modules = [module for module in users_modules() if sys.modules.get(module.__name__) is module]
     compiled = {
         m.__name__.partition(".")[0] for m in modules if not str(m.__file__).endswith(".py")
     }
-    modules = [m for m in modules if m.__name__.partition(".")[0] not in compiled]
+    registered = cloudpickle.list_registry_pickle_by_value()
+    added = {
+        module
+        for module in modules
+        if module.__name__.partition(".")[0] not in compiled and module.__name__ not in registered
+    }
     try:
-        for module in modules:
+        for module in added:
             cloudpickle.register_pickle_by_value(module)
-        _Pickler(file := io.BytesIO()).dump(value)
-        return file.getvalue()
+        pickler.dump(value)
+        pickler.dump([(function, function.py_func) for function in pickler.compiled])
     finally:
-        for module in modules:
-            with suppress(ValueError):  # one module may be listed under two names
-                cloudpickle.unregister_pickle_by_value(module)
+        for module in added:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def pack(value: Any) -> bytes:
+    """Return a pickle that another process can load, even if it lacks the user's files."""
+    pickler = _Pickler(file := io.BytesIO())
+    _dump(pickler, value)
+    met = [sys.modules[name] for name in pickler.modules if name and name in sys.modules]
+    texts = toplevel.texts_for([*loaded_modules(), *filter(is_users, met)])
+    return pickle.dumps(_Packed(_THIS_PROCESS, texts, toplevel.numeric_settings(), file.getvalue()))
+
+
+class _Packed:
+    """Unpickling it gives the packed value."""
+
+    def __init__(self, *parts: Any) -> None:
+        self._parts = parts
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpack, self._parts
+
+
+def _unpack(
+    process: object, texts: dict[str, toplevel.Text], settings: dict[str, Any], pickled: bytes
+) -> Any:
+    if process != _THIS_PROCESS:
+        toplevel.run_once(texts)
+    unpickler = pickle.Unpickler(io.BytesIO(pickled))
+    value, compiled = unpickler.load(), unpickler.load()
+    toplevel.apply(settings)
+    if compiled:
+        from greedybounds.core.freshness import adopt
+
+        adopt(compiled)
+    return value
+
+
+def refresh_compiled(value: Any) -> None:
+    """Make the numba functions that a value uses see their globals, before it is run here."""
+    if "numba" in sys.modules:
+        from greedybounds.core.freshness import refresh
+
+        pickler = _Pickler(io.BytesIO())
+        with suppress(Exception):  # what cannot be pickled is searched only up to that point
+            _dump(pickler, value)
+        for function in pickler.compiled:
+            refresh(function)

@@ -1,21 +1,26 @@
 """Running batches on this machine: here, or in processes that can die or be killed alone."""
 
+import atexit
 import math
+import mmap
 import os
 import signal
 import sys
 import threading
 import time
+import weakref
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
-from multiprocessing import connection, heap, util
+from multiprocessing import connection
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 import numpy as np
-from joblib import cpu_count
-from joblib.externals.loky.backend import get_context, reduction
-from joblib.externals.loky.backend.utils import kill_process_tree
+import psutil
+from loky import cpu_count
+from loky.backend import get_context
 
+from greedybounds.engine import reads
 from greedybounds.engine.cells import Chunk, Done, Failure, run_batch
 
 # They take batches and a deadline. They may stop early, and what they leave is handed out again.
@@ -24,10 +29,9 @@ Workers = Callable[[Iterator[list[Chunk]], float], Generator[list[Done], None, N
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 _IDLE_SECONDS = 60  # a worker waits so long for more, as starting one takes seconds
 # For the same reason, a deadline spares a worker until its run, or its lateness, is this long.
-_LONG_RUN_SECONDS, _LATE_SECONDS = 1, 4
-
-if sys.platform != "win32":  # loky does not know how to hand shared memory to a new process
-    reduction.register(heap.Arena, heap.reduce_arena)
+_LONG_RUN_SECONDS = 1
+_LATE_SECONDS = 4
+_STATUS_BYTES = 3 * 8  # a worker's cell, its run, and when that began
 
 
 def job_count(jobs: int | None) -> int:
@@ -56,8 +60,13 @@ def _leave_with_parent(lifeline: Any) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _serve(pipe: Any, lifeline: Any, memory: Any) -> None:
-    doing = np.frombuffer(memory.buffer)
+def _serve(pipe: Any, lifeline: Any, status_file: str) -> None:
+    # Windows lets a second process open a temporary file only with this flag.
+    descriptor = os.open(status_file, os.O_RDWR | getattr(os, "O_TEMPORARY", 0))
+    doing = np.frombuffer(mmap.mmap(descriptor, _STATUS_BYTES))
+    if sys.platform != "win32":  # it would be left behind if the parent were killed
+        os.unlink(status_file)
+    reads.start_watching()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     os.dup2(2, 1)  # standard output is for results, whatever a C library prints
     _leave_with_parent(lifeline)
@@ -75,9 +84,19 @@ def _serve(pipe: Any, lifeline: Any, memory: Any) -> None:
                 pipe.send(stop)
 
 
-def _kill(process: Any) -> None:
+def _kill(process: Any, status_file: Any) -> None:
+    """End a worker, and any processes that a measure has started."""
+    family = []
     if process.is_alive():
-        kill_process_tree(process)
+        with suppress(psutil.NoSuchProcess):
+            worker = psutil.Process(process.pid)
+            family = [worker, *worker.children(recursive=True)]
+    for member in family:
+        with suppress(psutil.NoSuchProcess):
+            member.kill()
+    process.join()
+    with suppress(FileNotFoundError):
+        status_file.close()
 
 
 class _Worker:
@@ -87,13 +106,15 @@ class _Worker:
         context = get_context("loky")  # a fresh interpreter, which does not run __main__ again
         self.pipe, theirs = context.Pipe()
         lifeline, self._lifeline = context.Pipe(duplex=False)
-        memory = heap.Arena(3 * 8)
-        self._doing = np.frombuffer(memory.buffer)  # a cell, its run, and when that began
+        status = NamedTemporaryFile(prefix="greedybounds-", buffering=0)  # noqa: SIM115
+        status.write(bytes(_STATUS_BYTES))
+        self._doing = np.frombuffer(mmap.mmap(status.fileno(), _STATUS_BYTES))
         self._surroundings: object = None
-        arguments = theirs, lifeline, memory
+        arguments = theirs, lifeline, status.name
         self.process = context.Process(target=_serve, args=arguments, env=_ONE_THREAD)
         self.process.start()
-        self.kill = util.Finalize(self, _kill, (self.process,), exitpriority=0)  # also at exit
+        self.kill = weakref.finalize(self, _kill, self.process, status)
+        atexit.register(self.kill)  # before multiprocessing waits for its children
 
     def start(self, batch: list[Chunk], surroundings: object) -> None:
         self._doing[:] = batch[0].cell, batch[0].runs[0], math.inf

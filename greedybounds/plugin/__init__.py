@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from greedybounds.plugin.keys import AT_THE_END, PENDING
+
 if TYPE_CHECKING:
     from greedybounds.analysis.comparison import Judged
     from greedybounds.catalog.built_in import Stated
     from greedybounds.plugin.checks import Checks
 
 RESULT = "greedybounds_result"  # an attribute of test reports, which xdist sends to the controller
-PENDING = pytest.StashKey[list[dict[str, Any]]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -63,6 +64,14 @@ def greedybounds_check(
     """Call it with a theorem or claim. It fails if the verdict is unexpected, or has got worse."""
     stash = request.node.stash
     return lambda claim: _greedybounds_checks.run(claim, request, stash.setdefault(PENDING, []))
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> Any:
+    outcome = yield
+    waiting = pyfuncitem.stash.get(AT_THE_END, [])
+    while waiting:
+        waiting.pop(0)(outcome.excinfo[1] if outcome.excinfo else None)
 
 
 @pytest.hookimpl(hookwrapper=True)  # the older form, which every pluggy knows

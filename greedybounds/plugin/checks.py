@@ -2,6 +2,7 @@
 
 import shlex
 from contextlib import nullcontext, suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,9 @@ import pytest
 from greedybounds.analysis.comparison import Judged, difference
 from greedybounds.api import Sweep, check_on, describe
 from greedybounds.catalog.built_in import Stated, is_built_in
+from greedybounds.plugin.keys import AT_THE_END
 from greedybounds.report.terminal import differences_table, failure_details, results_table
+from greedybounds.results.paths import with_relative_paths
 from greedybounds.results.provenance import new_report
 from greedybounds.results.records import Difference, Result
 from greedybounds.results.store import Damaged, load_report, report_json, write_files
@@ -19,7 +22,8 @@ from greedybounds.results.theorems import TheoremResult
 
 UPDATE = "--greedybounds-update-baseline"
 # The baseline and the confirmation get streams that no ordinary seed uses.
-_BASELINE_SEEDS, _FRESH_SEEDS = 10**9, 2 * 10**9
+_BASELINE_SEEDS = 10**9
+_FRESH_SEEDS = 2 * 10**9
 _BASELINE_SCALE = 4
 
 
@@ -30,7 +34,16 @@ def _baseline_path(config: pytest.Config) -> Path:
 
 def _stored(config: pytest.Config) -> dict[tuple[str, str | None], Judged]:
     path = _baseline_path(config)
-    return {(c.id, c.policy): c for c in load_report(path).checked} if path.exists() else {}
+    if not path.exists():
+        return {}
+    results = load_report(path).checked
+    for result in results:  # format 3 could hold an absolute path, and the user's code and values
+        result.policy = result.policy and with_relative_paths(result.policy)
+        if isinstance(result, TheoremResult):
+            for each in (result, *result.steps):
+                if each.reproduction and each.reproduction.source:
+                    each.reproduction = None
+    return {(result.id, result.policy): result for result in results}
 
 
 class Checks:
@@ -65,7 +78,9 @@ class Checks:
         scale = _BASELINE_SCALE if self._updating else self._scale
         result = self._check(self._sweep_for(claim), claim, scale)
         words = ["pytest", request.node.nodeid, f"--greedybounds-seed={self._seed}"]
-        result.command = shlex.join(words + ["--greedybounds-profile=full"] * (self._scale > 1))
+        if self._profile == "full":
+            words.append("--greedybounds-profile=full")
+        result.command = shlex.join(words)
         change = self._change(claim, result)
         pending.append(
             {
@@ -76,7 +91,9 @@ class Checks:
             }
         )
         if isinstance(result, TheoremResult) and result.steps:
-            _report_steps(result, request)
+            request.node.stash.setdefault(AT_THE_END, []).append(
+                partial(report_steps, result, request)
+            )
         if result.verdict == "skipped" and change is None:
             pytest.skip(result.reason)
         if not result.passed and result.verdict != "skipped":
@@ -119,13 +136,24 @@ class Checks:
         return change
 
 
-def _report_steps(result: TheoremResult, request: pytest.FixtureRequest) -> None:
-    """Each step of a proof is a subtest, in a pytest that has them."""
+def report_steps(
+    result: TheoremResult, request: pytest.FixtureRequest, error: BaseException | None
+) -> None:
+    """Show each step of a proof as a subtest, in a pytest that has them, once its test has ended.
+
+    Neither xfail nor pytest.raises can catch a subtest's outcome. So a test that is marked xfail
+    has no subtests, and a step fails only if its test has failed.
+    """
+    if request.node.get_closest_marker("xfail") or isinstance(error, pytest.xfail.Exception):
+        return
     with suppress(pytest.FixtureLookupError):
         subtests = request.getfixturevalue("subtests")
         for number, step in enumerate(result.steps, 1):
+            has_failed = not (step.passed or result.passed)
+            if has_failed and error is None:
+                continue
             with subtests.test(f"step {number}: {step.reading}"):
-                if not (step.passed or result.passed):
+                if has_failed:
                     pytest.fail(failure_details(step), pytrace=False)
 
 
@@ -170,5 +198,6 @@ def finish(session: pytest.Session, records: list[dict[str, Any]]) -> str:
     else:
         moved = [change for change in changes if change.change != "same"]
         lines.append(f"{len(changes) - len(moved)} of {len(changes)} are the same as in {path}.")
-        lines += [differences_table(moved)] if moved else []
+        if moved:
+            lines.append(differences_table(moved))
     return "\n".join(lines)

@@ -16,7 +16,8 @@ def reproduces(
     share = 0.5 if theorem["probability"] else theorem["quantile"]  # a block fails half the time
     of_means = not (share or theorem["every_run"])
     tolerance = 1e-6  # relative; another machine may round differently
-    more, errors = 8, 4  # if runs cannot be repeated: so many times the runs, and standard errors
+    more = 8  # if runs cannot be repeated, so many times the runs are taken
+    errors = 4  # and so many standard errors are allowed
 
     def ratio(rows: Any) -> Any:
         """It is 1 where the sides are equal, and grows with the left side at any signs."""
@@ -84,7 +85,8 @@ def reproduces(
         if case["setting"]:
             print("At", ", ".join(f"{name} = {value!a}" for name, value in case["setting"].items()))
         print(f"  left side:  {left:.12g} on {len(rows)} run(s); the check found {stored[0]:.12g}")
-        print(f"  right side: {right:.12g}" + " with C = 1" * theorem["has_constant"])
+        constant = " with C = 1" if theorem["has_constant"] else ""
+        print(f"  right side: {right:.12g}{constant}")
         print(f"  ratio: {ratio(level(rows)):.12g}")
     if len(cases) > 1:
         print("No one setting refutes a bound with C. These show the trend that the check fitted.")

@@ -1,12 +1,16 @@
-"""A counterexample as a script to send on. All but the measure's source is written as literals."""
+"""A counterexample as a script to send on. All but the measure's code is written as literals."""
 
 import inspect
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from pprint import pformat
+from typing import NamedTuple
 
+from greedybounds.report.copying import Unavailable, copied
 from greedybounds.report.figures import RESERVED, safe_names
 from greedybounds.report.reproducing import reproduces
+from greedybounds.results.reproduction import Reproduction
 from greedybounds.results.theorems import TheoremResult
 
 _OPENING = '''"""A counterexample, found by greedybounds. Run this file to measure it again.
@@ -26,13 +30,14 @@ _ENDING = """if __name__ == "__main__":
     agrees = reproduces(THEOREM, CASES, MEASURE, ARGUMENTS, VALUES, SIDES, GIVEN)
     raise SystemExit(0 if agrees else 1)
 """
+_NAMES = re.findall(r"\w+", _ENDING)  # those that the copied code must not use
 _PLAIN_PART = re.compile(r"\w[\w-]{0,59}(\.\d[\w-]{0,9})*", re.ASCII)
 
 
-def problem(result: TheoremResult) -> str:
-    if result.reproduction is None:
-        return "the report holds no measure, as it is of a table or from an older release"
-    return result.reproduction.problem
+class Script(NamedTuple):
+    text: str  # empty if the report has nothing to write one from
+    copied_from: list[str]
+    problem: str  # why it cannot measure anything
 
 
 def violated_among(results: Sequence[TheoremResult]) -> list[TheoremResult]:
@@ -40,7 +45,9 @@ def violated_among(results: Sequence[TheoremResult]) -> list[TheoremResult]:
     return [each for r in results for each in (r, *r.steps) if each.verdict == "violated"]
 
 
-def by_name(results: Sequence[TheoremResult]) -> dict[str, str]:
+def by_name(
+    results: Sequence[TheoremResult], folders: Sequence[Path] = (Path(),)
+) -> dict[str, str]:
     """Return each violated theorem's script, under its id if that is a safe path."""
     violated = [result for result in violated_among(results) if result.reproduction]
     folded = [result.id.lower() for result in violated]
@@ -49,22 +56,39 @@ def by_name(results: Sequence[TheoremResult]) -> dict[str, str]:
         parts = result.id.lower().split("/")
         is_plain = all(_PLAIN_PART.fullmatch(p) and not RESERVED.fullmatch(p) for p in parts)
         is_free = folded.count(result.id.lower()) == 1 and result.id.isascii()
-        found[result.id if is_plain and is_free else safe] = script(result)
+        found[result.id if is_plain and is_free else safe] = script(result, folders).text
     return found
 
 
-def script(result: TheoremResult) -> str:
-    stored, evidence = result.reproduction, result.evidence()
-    assert stored is not None
+def script(result: TheoremResult, folders: Sequence[Path]) -> Script:
+    """The user's files are looked for from each of the folders in turn."""
+    stored = result.reproduction
+    if stored is None:
+        why = "the report does not say where its measure is, as it is of a table or an old release"
+        return Script("", [], why)
+    problem, code, paths = stored.problem, stored.source, list[str]()
+    if stored.source and re.search(r"\b(e|pi)\b", result.reading):
+        code = f"from math import e, pi\n{code}"  # format 3 wrote these names, and no import
+    if stored.setup:
+        imported = re.findall(r"(?m)^import (\w+)", stored.setup)
+        try:
+            text, paths = copied(stored, folders, [*_NAMES, "named", *imported])
+            code = f"{text}\n\n\n{stored.setup}"
+        except Unavailable as error:
+            problem = str(error)
+    code = code or f"raise SystemExit({f'Not measured: {problem}.'!r})"
+    parts = [_OPENING, code, *_data(result, stored), inspect.getsource(reproduces), _ENDING]
+    return Script("\n\n\n".join(part.strip() for part in parts) + "\n", paths, problem)
+
+
+def _data(result: TheoremResult, stored: Reproduction) -> list[str]:
     fields = {"id", "statement", "probability", "quantile", "every_run", "has_constant"}
-    theorem = result.model_dump(include=fields) | stored.model_dump(exclude={"source", "problem"})
+    theorem = result.model_dump(include=fields)
+    theorem |= stored.model_dump(include={"seed", "takes", "measured"})
     theorem["side"] = result.counterexample_side
     of_a_case = {"setting", "measured", "bound", "position", "streams", "instance"}
-    cases = [point.model_dump(include=of_a_case) for point in evidence]
-    data = [
+    cases = [point.model_dump(include=of_a_case) for point in result.evidence()]
+    return [
         f"{name} = {pformat(value, width=100, compact=True, sort_dicts=False)}"
         for name, value in (("THEOREM", theorem), ("CASES", cases))
     ]
-    source = stored.source or f"raise SystemExit({f'Not measured: {stored.problem}.'!r})"
-    parts = [_OPENING, source, *data, inspect.getsource(reproduces), _ENDING]
-    return "\n\n\n".join(part.strip() for part in parts) + "\n"

@@ -10,6 +10,7 @@ from greedybounds.analysis.comparison import Compared
 from greedybounds.report import canvas, figures, markup, outline, scripts, tables
 from greedybounds.report.as_html import Html
 from greedybounds.report.as_markdown import Markdown
+from greedybounds.results.paths import make_paths_relative
 from greedybounds.results.records import Report
 from greedybounds.results.store import load_report, report_json, write_files
 
@@ -22,12 +23,24 @@ def write_report(report: Report, folder: Path) -> None:
         earlier = figures.drawings(load_report(folder / "report.json"))
     except (OSError, ValueError):
         earlier = {}
-    files = exported(report, folder, {"html", "md"}) | {folder / "report.json": report_json(report)}
+    make_paths_relative(report)
+    files: Files = {folder / "report.json": report_json(report)}
+    try:
+        files |= exported(report, folder, {"html", "md"})
+    except Exception as error:  # a fault in one drawing must not lose all the measurements
+        write_files({folder / "report-not-drawn.json": report_json(report)})
+        error.add_note(f"The results are saved in {folder / 'report-not-drawn.json'}.")
+        raise
     _replace(files, (folder / "figures" / f"{name}.svg" for name in earlier))
 
 
-def exported(report: Report, folder: Path, formats: Collection[str]) -> Files:
-    """Return the files for any of the formats that `export` takes. Markdown brings its SVGs."""
+def exported(
+    report: Report, folder: Path, formats: Collection[str], sources: Sequence[Path] = (Path(),)
+) -> Files:
+    """Return the files for any of the formats that `export` takes. Markdown brings its SVGs.
+
+    A script's code is looked for from each of the folders in ``sources``.
+    """
     files: Files = {}
     drawings = figures.drawings(report)
     svgs = _svgs(drawings) if {"html", "md", "svg"} & set(formats) else {}
@@ -48,7 +61,7 @@ def exported(report: Report, folder: Path, formats: Collection[str]) -> Files:
         for name, [table] in _tables(report, for_a_paper=False).items():
             files[folder / "tables" / f"{name}.csv"] = markup.csv_table(table)
     if "script" in formats:
-        for name, text in scripts.by_name(report.theorems).items():
+        for name, text in scripts.by_name(report.theorems, sources).items():
             files[folder / "counterexamples" / f"{name}.py"] = text
     return files
 

@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Sequence
 from importlib import metadata
 
+from greedybounds.results.paths import make_paths_relative
 from greedybounds.results.records import Report, Result, StudyResult
 from greedybounds.results.theorems import TheoremResult
 
@@ -16,7 +17,7 @@ def new_report(
 ) -> Report:
     versions = {name: metadata.version(name) for name in _LIBRARIES}
     policies = {result.policy for result in results if not isinstance(result, StudyResult)}
-    return Report(
+    report = Report(
         seed=seed,
         profile=profile,
         policy=policies.pop() if len(policies) == 1 else None,
@@ -26,6 +27,8 @@ def new_report(
         theorems=[result for result in results if isinstance(result, TheoremResult)],
         studies=[result for result in results if isinstance(result, StudyResult)],
     )
+    make_paths_relative(report)
+    return report
 
 
 def _commit() -> str | None:

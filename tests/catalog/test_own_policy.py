@@ -8,6 +8,7 @@ from greedybounds import Algorithm1, check, paper_claims
 from greedybounds.analysis.comparison import difference
 from greedybounds.bounds.language.claim import grid_points
 from greedybounds.catalog.claims import retargeted
+from greedybounds.catalog.request import Request, requested
 from greedybounds.engine.cost import time_estimate
 from greedybounds.engine.sweep import Sweep
 
@@ -181,3 +182,19 @@ def test_a_slow_policy_gets_a_time_estimate():
     assert "days" in time_estimate(
         Sweep(seed=0, jobs=1), [(grid_points(claim)[0].argument, 10**10)]
     )
+
+
+def test_a_named_theorem_is_kept_for_another_policy_and_what_a_glob_skips_is_named():
+    def chosen(*globs):
+        told = []
+        empty = {"claim_files": [], "over": [], "given": [], "derived": [], "theorem": None}
+        request = Request(globs=list(globs), profile="quick", policy="oful", **empty)
+        return [item.id for item in requested(request, told.append)[0]], " ".join(told)
+
+    named = ["paper/eigenvalue", "paper/single-regret"]
+    assert sorted(chosen(*named)[0]) == named
+    assert sorted(each.id for each in paper_claims(*named, policy="oful")) == named
+    ids, told = chosen("paper/*", "regime-map")
+    assert "paper/eigenvalue" not in ids
+    assert "paper/eigenvalue" in told
+    assert "regime-map" in told

@@ -11,11 +11,10 @@ from numba import njit
 import greedybounds as gb
 from greedybounds.bounds.bandit.description import setting_of
 from greedybounds.core.arrays import generator
-from greedybounds.core.compiled import kernel
+from greedybounds.core.compiled import _remove_empty_files, kernel
 from greedybounds.core.errors import PolicyError
 from greedybounds.core.rivals import rival
 from greedybounds.core.simulator import play
-from greedybounds.engine.usercode import pack
 
 FAST = ["greedy", "oful", "thompson"]
 
@@ -141,7 +140,7 @@ def test_a_subclass_that_overrides_a_method_is_called():
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
-def test_a_global_that_changes_after_compiling_gets_a_warning(jobs):
+def test_a_policy_sees_a_global_that_changes_after_compiling(jobs):
     scope = {"ARM": 0, "njit": njit}
     exec("@njit\ndef arm(): return ARM\n@njit\ndef choose(s, c, r): return arm()", scope)
     choose, update = scope["choose"], njit(lambda state, arm, row, reward: None)
@@ -149,10 +148,24 @@ def test_a_global_that_changes_after_compiling_gets_a_warning(jobs):
     def make(problem, rng):
         return gb.CompiledPolicy(choose, update, (), rng)
 
-    make(None, None)
+    def regret():
+        bandit = gb.Bandit.k_armed([0, 1], horizon=50)
+        return gb.simulate(bandit, make, runs=2, jobs=jobs)["make"].regret[:, -1].tolist()
+
+    assert regret() == [50, 50]
     scope["ARM"] = 1
-    with pytest.warns(UserWarning, match="ARM has changed since numba compiled choose"):
-        make(None, None) if jobs == 1 else pack(make)
+    assert regret() == [0, 0]
+
+
+@pytest.mark.parametrize("options", [{"jobs": 1}, {"jobs": 1, "max_seconds": 600}], ids=str)
+def test_a_measure_sees_a_global_that_changes_after_compiling(options):
+    scope = {"SCALE": np.ones(1), "njit": njit}
+    exec("@njit\ndef scale(): return SCALE[0]\n@njit\ndef y(n): return n * scale()", scope)
+    theorem = gb.Theorem(id="t", statement="y <= 2 * n", measure=scope["y"], over={"n": 4})
+    assert scope["y"](4) == 4
+    for scale, verdict in ((3, "violated"), (1, "holds")):
+        scope["SCALE"][0] = scale
+        assert gb.check(theorem, **options).theorems[0].verdict == verdict
 
 
 @pytest.mark.parametrize("mishap", ["*.nbi", "*.nbc", "no folder"])
@@ -170,6 +183,7 @@ def test_a_kernel_compiles_again_without_its_cache(tmp_path, monkeypatch, mishap
         compiled()(1)
         [file] = tmp_path.rglob(mishap)
         file.write_bytes(b"")
+        _remove_empty_files.cache_clear()  # as in a new process
     assert compiled()(2) == 4
     again = compiled()
     assert (again(3), bool(again.stats.cache_hits)) == (6, mishap != "no folder")

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from greedybounds.engine import fingerprint
+from greedybounds.engine import fingerprint, usercode
 from greedybounds.engine.checkpoint import Checkpoint, locked
+from greedybounds.engine.source import is_installed
 from greedybounds.engine.sweep import Sweep
-from greedybounds.engine.usercode import is_installed
 
 # The measure stops the command partway, if it is told how.
 CLAIMS = """
@@ -22,7 +22,7 @@ import os, signal, greedybounds
 def measure(x, rng):
     import helper
     if x == 100 and os.path.exists("stop"):
-        if not (number := int(open("stop").read())):
+        if not (number := int(os.popen("cat stop").read())):  # a read that is not watched
             raise KeyboardInterrupt
         os.kill(os.getppid(), number)
         signal.pause()
@@ -88,6 +88,39 @@ def test_runs_from_before_a_data_file_changed_are_not_mixed_in(cli, stopped):
     assert (status, json.loads(out)) == (0, json.loads(cli(*CHECK, "fresh").out))
 
 
+RARE = """
+import os, greedybounds
+
+def read():
+    with open("dose" + ".txt") as file:
+        return float(file.read())
+
+DOSE = {at_the_top}
+
+def measure(x, rng):
+    if x == 100 and os.path.exists("stop"):
+        raise KeyboardInterrupt
+    is_the_first_run = rng.bit_generator.seed_seq.entropy[-1] == 0
+    return x**0.5 * ((DOSE or read()) if is_the_first_run else 1)
+
+C = greedybounds.Claim(id="c", measure=measure, grid=[1, 10, 100], exponent=0.5, runs=10)
+"""
+
+
+@pytest.mark.parametrize("at_the_top", ["read()", "None"])
+def test_a_changed_data_file_is_noticed_although_few_runs_depend_on_it(cli, at_the_top):
+    Path("claims.py").write_text(RARE.format(at_the_top=at_the_top))
+    Path("dose.txt").write_text("1")
+    Path("stop").touch()
+    assert cli(*CHECK, "out").status == 130
+    assert "Dropped" not in cli(*CHECK, "out").err
+    Path("stop").unlink()
+    Path("dose.txt").write_text("1.25")
+    _, out, err = cli(*CHECK, "out")
+    assert "dose.txt has changed" in err
+    assert json.loads(out)["claims"][0]["points"][0]["values"][0] == 1.25
+
+
 def test_an_error_is_a_finished_result_and_is_not_resumed(cli, stopped):
     Path("stop").write_text("not a number")
     assert cli(*CHECK, "out").status == 1
@@ -98,7 +131,7 @@ THEOREMS = """
 import os, greedybounds
 
 def cost(n, rng):
-    if os.path.exists("stop") and os.path.getsize("calls") >= int(open("stop").read()):
+    if os.path.exists("stop") and os.path.getsize("calls") >= os.path.getsize("stop"):
         raise KeyboardInterrupt
     open("calls", "a").write(".")
     excess = float(os.environ.get("EXCESS", 1)) * (2 if os.path.exists("data") else 1)
@@ -133,7 +166,7 @@ def test_a_finished_theorem_is_not_resumed(cli, later):
 def test_a_stopped_theorem_gets_no_verdict_from_stale_runs(cli, monkeypatch, change, share):
     Path("claims.py").write_text(THEOREMS)
     assert verdicts(cli(*CHECK, "out", "a")) == ["holds"]
-    Path("stop").write_text(str(int(share * len(Path("calls").read_text()))))
+    Path("stop").write_text("." * int(share * len(Path("calls").read_text())))
     Path("calls").write_text("")
     assert cli(*CHECK, "out", "a").status == 130
     Path("stop").unlink()
@@ -199,8 +232,10 @@ def test_a_library_on_the_path_is_not_the_users_code(tmp_path, monkeypatch):
 def test_a_module_named_in_a_string_is_watched(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "named.py").touch()
-    (tmp_path / "user.py").write_text("importlib.import_module('named')")
-    assert tmp_path / "named.py" in fingerprint._imported_files(tmp_path / "user.py")
+    (tmp_path / "user.py").write_text("def later(): importlib.import_module('named')")
+    usercode.load_module(str(tmp_path / "user.py"))
+    usercode.forget_loaded()
+    assert tmp_path / "named.py" in fingerprint.users_files()
 
 
 @pytest.mark.parametrize("file", ["api.py", "algorithms.py", "single_regret.py"])

@@ -76,6 +76,30 @@ def test_a_cluster_gives_identical_figures_although_a_worker_dies(cli, tmp_path,
     assert [worker.poll() is None for worker in workers].count(True) == 1
 
 
+SHARED_STATE = """
+import time, greedybounds
+STATE = {}
+
+def measure(x, rng):
+    STATE["x"] = x
+    time.sleep(0.01)
+    return STATE["x"]
+
+C = greedybounds.Claim(id="c", measure=measure, grid=[1, 2, 4, 8], exponent=1, runs=4)
+"""
+
+
+def test_the_threads_of_one_worker_do_not_mix_their_runs(cli, tmp_path):
+    (tmp_path / "claims.py").write_text(SHARED_STATE)
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    with LocalCluster(n_workers=1, threads_per_worker=4, processes=False, **options) as cluster:
+        ran = cli(
+            "check", "--claims", "claims.py", "--json", "--scheduler", cluster.scheduler_address
+        )
+    points = json.loads(ran.out)["claims"][0]["points"]
+    assert [set(point["values"]) for point in points] == [{1}, {2}, {4}, {8}]
+
+
 def test_an_unreachable_scheduler_is_a_clear_error(cli):
     with socket.socket() as reserved:  # bound by this test, and not listening
         reserved.bind(("127.0.0.1", 0))

@@ -8,15 +8,17 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import psutil
 import pytest
 
-from greedybounds import Claim, Theorem, check
+from greedybounds import Claim, Theorem, api, check, load_report
 from greedybounds.engine.sweep import Part, Sweep
 from greedybounds.report.write import write_report
 
@@ -36,12 +38,20 @@ C = greedybounds.Claim(id="c", measure=measure, grid=[1, 2, 4], exponent=0)
 def test_workers_leave_with_a_killed_command(tmp_path, number):
     (tmp_path / "claims.py").write_text(HANGS)
     words = [sys.executable, "-m", "greedybounds", "check", "--claims", "claims.py", "--jobs", "2"]
-    with subprocess.Popen(words, cwd=tmp_path) as command:
-        while len(marks := list(tmp_path.glob("worker-*"))) < 2:
-            assert command.poll() is None
-            time.sleep(0.1)
-        workers = [psutil.Process(int(mark.name.removeprefix("worker-"))) for mark in marks]
-        command.send_signal(number)
+    # A shell ignores SIGINT in its background jobs, and the command would inherit that.
+    restore = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(words, cwd=tmp_path, preexec_fn=restore) as command:
+        try:
+            deadline = time.monotonic() + 300
+            while len(marks := list(tmp_path.glob("worker-*"))) < 2:
+                assert command.poll() is None
+                assert time.monotonic() < deadline
+                time.sleep(0.1)
+            workers = [psutil.Process(int(mark.name.removeprefix("worker-"))) for mark in marks]
+            command.send_signal(number)
+            command.wait(timeout=60)
+        finally:
+            command.kill()
     try:
         while any(each.is_running() and each.status() != "zombie" for each in workers):
             time.sleep(0.1)
@@ -80,6 +90,39 @@ def test_a_measure_that_kills_its_process_is_an_error_at_its_setting(cli, mishap
     dead, kept = json.loads(out)["theorems"]
     assert (status, dead["verdict"], kept["verdict"]) == (1, "error", "tight")
     assert int(re.search(rf"n=(\d+), run 0: its worker died.*{cause}", dead["reason"])[1]) > 40
+
+
+@pytest.mark.parametrize("place", ["_check_theorem", "check_claims"])
+def test_a_fault_of_ours_in_one_check_loses_no_other(cli, monkeypatch, place):
+    def faulty(*arguments, **options):
+        raise KeyError(7)
+
+    monkeypatch.setattr(api, place, faulty)
+    claim = "C = greedybounds.Claim(id='c', measure=sound, grid=[1, 2, 4], exponent=1)"
+    Path("mine.py").write_text(TWO.format(mishap="pass") + claim)
+    assert cli("check", "b", "c", "--claims", "mine.py", "--jobs", 1, "--out", "out").status == 1
+    results = load_report("out/report.json").checked
+    [failed] = [each for each in results if each.verdict == "error"]
+    assert len(results) == 2
+    assert "may be a bug: KeyError: 7" in failed.reason
+
+
+def test_a_fault_in_drawing_keeps_the_results(tmp_path, monkeypatch):
+    report = check(Claim(id="c", measure=lambda x, rng: x, grid=[1, 2, 4], exponent=1), jobs=1)
+    monkeypatch.setattr("greedybounds.report.canvas.svg", None)
+    with pytest.raises(TypeError):
+        write_report(report, tmp_path)
+    assert load_report(tmp_path / "report-not-drawn.json") == report
+
+
+def test_code_that_cannot_be_sent_to_a_worker_gets_a_note():
+    lock = threading.Lock()
+    same = {"statement": "y <= 9", "over": {"n": 2}}
+    held = Theorem(id="held", measure=lambda n: n + lock.locked(), **same)
+    free = Theorem(id="free", measure=lambda n: n, **same)
+    claim = Claim(id="c", measure=lambda x, rng: x + lock.locked(), grid=[1, 2, 4], exponent=1)
+    results = check([held, free, claim], jobs=2).checked
+    assert ["main process" in " ".join(each.notes) for each in results] == [True, False, True]
 
 
 def test_an_exit_outside_the_workers_is_an_error_too(tmp_path):

@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -158,3 +159,39 @@ def test_a_theorems_baseline_is_measured_again_and_catches_a_constant_that_grew(
     outcome = run(1.5)
     outcome.assert_outcomes(failed=1)
     outcome.stdout.fnmatch_lines(["t *WORSE*"])
+
+
+def test_a_proof_with_a_bad_step_can_be_expected_to_fail(pytester):
+    pytester.makepyfile(
+        """
+        import pytest
+        from greedybounds import Theorem
+
+        PROOF = Theorem(
+            id="p", statement="a <= 9", steps=["a <= 5", "a <= 1"], measure=lambda n: n,
+            over={"n": 2},
+        )
+
+        @pytest.mark.xfail(strict=True)
+        def test_marked(greedybounds_check):
+            greedybounds_check(PROOF)
+
+        def test_caught(greedybounds_check):
+            with pytest.raises(pytest.fail.Exception, match="a <= 1"):
+                greedybounds_check(PROOF)
+        """
+    )
+    outcome = pytester.runpytest_subprocess("--greedybounds-jobs=1")
+    outcome.assert_outcomes(passed=1, xfailed=1)
+    assert outcome.ret == 0
+
+
+def test_an_update_drops_the_code_that_a_baseline_of_format_3_held(run, pytester):
+    stored = pytester.path / "greedybounds-baseline.json"
+    stored.write_bytes(
+        (Path(__file__).parents[1] / "results/samples/report-format-3.json").read_bytes()
+    )
+    assert "def norms" in stored.read_text()
+    run("-k", "c0", UPDATE).assert_outcomes(passed=1, deselected=3)
+    assert "norms/step-1" in stored.read_text()
+    assert "def " not in stored.read_text()

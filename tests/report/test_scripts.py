@@ -4,11 +4,11 @@ import json
 import runpy
 import subprocess
 import sys
-import threading
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, partial, wraps
 from math import sqrt
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,15 +16,12 @@ import scipy.special
 from numba import njit
 from typer.testing import CliRunner
 
-from greedybounds import Bandit, Box, Greedy, Theorem, check
+from greedybounds import L1, Bandit, Box, Greedy, Theorem, check
 from greedybounds.cli import app
-from greedybounds.engine.source import Source
-from greedybounds.engine.usercode import load_module
 from greedybounds.report import scripts
 from greedybounds.results.store import report_json
 
 WEIGHTS = np.array([1.0, 2.0, 3.0])
-LOCK = threading.Lock()
 OWN_RNG = np.random.default_rng(1)
 
 
@@ -82,6 +79,23 @@ PAIRS = {"over": {"n": (1, 16)}, "measure": lambda n, rng: {"a": n + rng.normal(
 WALK = {"over": {"n": 32}, "measure": lambda n, rng: rng.normal(size=n).cumsum()}
 KINDS = {
     "mean": {"statement": "v <= 4", **SMALL},
+    "e and pi": {"statement": "v <= e + pi / 2", **SMALL},
+    "a derived array, and choices that are no numbers": {
+        "statement": "v <= 1",
+        "over": {"shape": [(2, 2), (3, 3)], "by": [Fraction(1, 2), np.float32(2)]},
+        "derived": {"x": lambda shape: np.ones(shape)},
+        "measure": lambda x, by: float(x.sum() * by),
+    },
+    "a bandit from a function": {
+        "statement": "regret <= 0.01",
+        "over": {"T": 32, "gap": [0.5, 1.0]},
+        "bandit": lambda gap: Bandit.k_armed([0, gap]),
+    },
+    "a searched theta": {
+        "statement": "regret <= 0.01",
+        "over": {"T": 16},
+        "bandit": Bandit(dim=2, sparsity=1, norm=L1(), theta="any"),
+    },
     "lower": {"statement": "v >= 4", **SMALL},
     "two sides": {"statement": "v ~ 20", **SMALL},
     "quantile": {"statement": "v <= 4", "quantile": 0.9, **SMALL},
@@ -131,6 +145,7 @@ KINDS = {
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_kind_of_theorem_is_reproduced(kind, tmp_path, monkeypatch, capsys):
+    OWN_RNG.normal(size=1000)  # so that the script's copy draws other numbers
     report = check(Theorem(id="My_bound", effort=0.25, **KINDS[kind]), seed=3, jobs=1)
     export(report, tmp_path)
 
@@ -160,21 +175,28 @@ def test_users_text_stays_text_and_stays_in_the_folder(violated, tmp_path, monke
 
 def test_loading_and_exporting_run_no_source(violated, tmp_path):
     report = violated.model_copy(deep=True)
-    report.theorems[0].reproduction.source = f"open({json.dumps(str(tmp_path / 'ran'))}, 'w')"
+    report.theorems[0].reproduction.setup = f"open({json.dumps(str(tmp_path / 'ran'))}, 'w')"
     export(report, tmp_path)
     assert not (tmp_path / "ran").exists()
 
 
-def test_a_measure_that_cannot_be_written_says_why(tmp_path, monkeypatch):
-    def locked(n):
-        with LOCK:
-            return n
+def test_a_measure_that_no_file_defines_says_why(tmp_path, monkeypatch):
+    def with_a_local_value(factor):
+        return lambda n: factor * n
 
-    report = check(Theorem(id="t", statement="v <= 1", measure=locked, over={"n": 2}), jobs=1)
-    assert "lock" in export(report, tmp_path)
-    assert "lock" in status(tmp_path / "counterexamples/t.py", monkeypatch)
+    for measure in (with_a_local_value(2), eval("lambda n: n")):
+        report = check(Theorem(id="t", statement="v <= 1", measure=measure, over={"n": 2}), jobs=1)
+        assert "at the top of a file" in export(report, tmp_path)
+        assert "at the top of a file" in status(tmp_path / "counterexamples/t.py", monkeypatch)
     report.theorems[0].reproduction = None
     assert not scripts.by_name(report.theorems)
+
+
+def test_a_report_of_format_3_still_exports_the_code_that_it_holds(cli, monkeypatch):
+    sample = Path(__file__).parents[1] / "results/samples/report-format-3.json"
+    assert cli("export", sample, "--format", "script", "--out", ".").status == 0
+    paths = list(Path("counterexamples").rglob("*.py"))
+    assert [status(path, monkeypatch) for path in paths] == [0, 0, 0]
 
 
 def test_a_failed_step_has_a_script_which_works_out_the_right_side(tmp_path, monkeypatch):
@@ -239,29 +261,11 @@ FUNCTIONS += [
 ]
 
 
-def written_and_run(value):
-    source, scope = Source([]), {"__name__": "__main__"}
-    expression = source.of(value)
-    exec("\n".join([*source.imports, *source.statements, f"found = {expression}"]), scope)
-    return scope["found"]
+@pytest.mark.parametrize("number", range(len(FUNCTIONS)))
+def test_functions_of_each_kind_are_copied_whole(number, tmp_path, monkeypatch):
+    def measure(f):
+        return float(min(f(4), 1000))
 
-
-def test_functions_of_each_kind_are_written_whole():
-    assert [f(4) for f in written_and_run(FUNCTIONS)] == [f(4) for f in FUNCTIONS]
-
-
-def test_two_files_may_use_one_name_for_different_things(tmp_path, monkeypatch):
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    (tmp_path / "its_helpers.py").write_text("K = 2\ndef f(x): return max(x, 1) * K\n")
-    (tmp_path / "main.py").write_text(
-        "import its_helpers\nfrom numpy import max\nK = 10\n"
-        "def f(x): return its_helpers.f(x) + max([K])\n"
-    )
-    assert written_and_run(load_module(str(tmp_path / "main.py")).f)(3) == 16
-
-
-def test_what_has_no_source_or_is_too_large_is_refused():
-    with pytest.raises(ValueError, match="no source of <lambda>"):
-        Source([]).of(eval("lambda x: x"))
-    with pytest.raises(ValueError, match="over 100,000 numbers"):
-        Source([]).of(np.zeros(10**6))
+    theorem = Theorem(id="t", statement="v <= 0.1", measure=measure, over={"f": FUNCTIONS[number]})
+    export(check(theorem, jobs=1), tmp_path)
+    assert status(tmp_path / "counterexamples/t.py", monkeypatch) == 0

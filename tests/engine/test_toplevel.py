@@ -1,0 +1,121 @@
+"""What a user's files do at their top level holds in the workers, and their caches are unharmed."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import cloudpickle
+import pytest
+
+from greedybounds.engine.usercode import pack
+
+CLAIMS = """
+import decimal, statistics, sys, greedybounds
+import patches
+
+decimal.getcontext().prec = 60
+sys.setrecursionlimit(9000)
+statistics.FROM_THE_CLAIMS = 0
+print("said once")
+
+def depth(n):
+    return n and 1 + depth(n - 1)
+
+def gap(n):
+    lost = abs((1 + decimal.Decimal(10) ** -n) - 1 - decimal.Decimal(10) ** -n) * 10**n
+    return float(lost) + depth(3000) - 3000 + statistics.FROM_A_HELPER + statistics.FROM_THE_CLAIMS
+
+T = greedybounds.Theorem(id="t", statement="gap <= 0.5", measure=gap, over={"n": [40, 50]})
+"""
+PATCHES = "import statistics\nstatistics.FROM_A_HELPER = 0\n"
+
+
+def python(folder, *words, **environment):
+    done = subprocess.run(
+        [sys.executable, *words],
+        cwd=folder,
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+def test_the_command_runs_a_claims_file_in_its_workers(tmp_path):
+    """Its own check at the top must not start workers that start workers."""
+    (tmp_path / "mine.py").write_text(CLAIMS + "greedybounds.check(T, jobs=1)")
+    (tmp_path / "patches.py").write_text(PATCHES)
+    done = python(tmp_path, "-m", "greedybounds", "check", "--claims", "mine.py", "--json")
+    assert json.loads(done.stdout)["theorems"][0]["verdict"] == "holds"
+    assert done.stderr.count("said once") == 1
+
+
+@pytest.mark.parametrize("way", ["imported", "the script itself"])
+def test_python_gives_its_workers_the_same(tmp_path, way):
+    checking = "\nassert greedybounds.check(T, jobs=2).passed"
+    (tmp_path / "patches.py").write_text(PATCHES)
+    if way == "imported":
+        (tmp_path / "mine.py").write_text(CLAIMS)
+        (tmp_path / "main.py").write_text("import greedybounds\nfrom mine import T" + checking)
+    else:
+        script = CLAIMS.replace(" + statistics.FROM_THE_CLAIMS", "")
+        (tmp_path / "main.py").write_text(script + checking)
+    assert python(tmp_path, "main.py").stdout == "said once\n"
+
+
+def test_a_file_that_a_worker_cannot_run_gets_a_warning(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import greedybounds\nopen('once', 'x').close()\n"
+        "T = greedybounds.Theorem(id='t', statement='y <= 3', measure=lambda n: n, over={'n': 2})"
+    )
+    done = python(tmp_path, "-m", "greedybounds", "check", "--claims", "mine.py", "--jobs", "1")
+    assert "a worker could not run mine.py (FileExistsError" in done.stderr
+
+
+def test_the_users_own_numba_cache_is_left_alone(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import greedybounds, numba\n@numba.njit(cache=True)\ndef y(n): return n\nprint(y(2))\n"
+        "T = greedybounds.Theorem(id='t', statement='y <= 3', measure=y, over={'n': 2})"
+    )
+    python(tmp_path, "-m", "greedybounds", "check", "--claims", "mine.py", "--jobs", "1")
+    assert python(tmp_path, "mine.py").stdout == "2\n"
+
+
+THREADS = """
+import greedybounds, threadpoolctl
+
+def most():
+    return max(pool["num_threads"] for pool in threadpoolctl.threadpool_info())
+
+def measure(argument, rng):
+    import scipy.linalg
+    return most()
+
+from greedybounds.engine.cells import Chunk, run_batch
+before = len(threadpoolctl.threadpool_info())
+[done] = run_batch([Chunk(0, measure, None, (0, 0), [0, 1], True)])
+print(len(threadpoolctl.threadpool_info()) > before, *done.values.values(), most())
+"""
+
+
+def test_a_library_that_a_run_imports_is_held_to_one_thread_and_then_released(tmp_path):
+    printed = python(tmp_path, "-c", THREADS, OPENBLAS_NUM_THREADS="2").stdout
+    if not (printed.startswith("True") and os.cpu_count() > 1):
+        pytest.skip("scipy brings no threads of its own here")
+    assert printed == "True {'measurement': 1.0} {'measurement': 1.0} 2\n"
+
+
+def test_a_module_that_the_user_registered_with_cloudpickle_stays_so():
+    module = sys.modules[__name__]
+    assert Path(module.__file__) == Path(__file__)
+    cloudpickle.register_pickle_by_value(module)
+    try:
+        before = cloudpickle.list_registry_pickle_by_value()
+        pack(python)
+        assert cloudpickle.list_registry_pickle_by_value() == before
+    finally:
+        cloudpickle.unregister_pickle_by_value(module)
