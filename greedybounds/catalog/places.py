@@ -97,8 +97,9 @@ class Places:
         """Return the files of the places, and the others whose top-level code may affect them."""
         users = [module for module in self._used if is_users(module)]
         if users:
-            main = sys.modules["__main__"]
-            users = [*loaded_modules(), *filter(_is_copied, [main]), *users]
+            users = [*loaded_modules(), *users]
+            if _is_copied(sys.modules["__main__"]):
+                users.append(sys.modules["__main__"])
         built_in = [file_of(module) for module in self._used if not is_users(module)]
         found: dict[str, SourceFile] = {}
         for file in [*with_imports(users), *built_in]:
@@ -148,7 +149,7 @@ class Places:
 
     def _by_name(self, value: Any) -> str | None:
         for module, name, held in self._names(value):
-            if held is value:
+            if held is value and _is_steady(file_of(module), name):
                 return self._part(module, name=name)
         return None
 
@@ -184,7 +185,8 @@ class Places:
 
     def _by_route(self, value: Any) -> str | None:
         for module, name, held in self._names(value):
-            if route := _route(held, value, _DEEPEST):
+            route = _route(held, value, _DEEPEST)
+            if route and _is_steady(file_of(module), name):
                 return route.format(self._part(module, name=name))
         return None
 
@@ -217,6 +219,17 @@ def _may_define(node: ast.AST, function: FunctionType) -> bool:
     parameters = {each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)}
     is_there = (name, line) == (code.co_name, code.co_firstlineno)
     return is_there and parameters == inspect.signature(function).parameters.keys()
+
+
+def _is_steady(file: File, name: str) -> bool:
+    """A loop's variable, or a function that is defined twice, may mean another thing later."""
+    body = ast.parse(file.path.read_bytes()).body
+    body += [inner for node in body if isinstance(node, ast.If) for inner in node.body]
+    loops = [node for node in body if isinstance(node, ast.For | ast.While)]
+    for node in (node for loop in loops for node in ast.walk(loop)):
+        if isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store):
+            return False
+    return sum(isinstance(node, ast.FunctionDef) and node.name == name for node in body) < 2
 
 
 def _keywords_of_theorem(file: File, name: str) -> list[ast.keyword]:

@@ -105,8 +105,9 @@ def _imports(source: bytes, named_in_text: bool) -> list[tuple[int, tuple[str, .
             names += [(0, alias.name) for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             names += [(node.level, f"{node.module or ''}.{alias.name}") for alias in node.names]
-        elif named_in_text and isinstance(node, ast.Constant) and isinstance(node.value, str):
-            names += [(0, text) for text in [node.value] if _MODULE_NAME.fullmatch(text)]
+        elif named_in_text and isinstance(node, ast.Constant):
+            if isinstance(node.value, str) and _MODULE_NAME.fullmatch(node.value):
+                names.append((0, node.value))
     found = set()
     for level, name in names:
         parts = tuple(name.strip(".").split("."))

@@ -148,7 +148,9 @@ def _dump(pickler: _Pickler, value: Any) -> None:
         for module in added:
             cloudpickle.register_pickle_by_value(module)
         pickler.dump(value)
-        pickler.dump([(function, function.py_func) for function in pickler.compiled])
+        for function in pickler.compiled:  # it grows by the functions that each one calls
+            pickler.dump((function, function.py_func))
+        pickler.dump(None)
     finally:
         for module in added:
             cloudpickle.unregister_pickle_by_value(module)
@@ -179,7 +181,7 @@ def _unpack(
     if process != _THIS_PROCESS:
         toplevel.run_once(texts)
     unpickler = pickle.Unpickler(io.BytesIO(pickled))
-    value, compiled = unpickler.load(), unpickler.load()
+    value, compiled = unpickler.load(), list(iter(unpickler.load, None))
     toplevel.apply(settings)
     if compiled:
         from greedybounds.core.freshness import adopt

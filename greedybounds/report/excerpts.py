@@ -158,8 +158,7 @@ class Module:
     def _changed_by_call(
         self, called: ast.expr, arguments: Sequence[ast.expr], callers: tuple[str, ...]
     ) -> set[str]:
-        name = ast.unparse(called).partition("(")[0] if isinstance(called, ast.Call) else ""
-        name = (name or ast.unparse(called)).rpartition(".")[2]
+        name = called.attr if isinstance(called, ast.Attribute) else _root(called)
         for statement in self.statements:
             function = statement.node
             if isinstance(function, ast.FunctionDef) and function.name == _root(called):
@@ -169,8 +168,8 @@ class Module:
                 pairs = zip(function.args.args, arguments, strict=False)
                 passed = {_root(given) for parameter, given in pairs if parameter.arg in changed}
                 return (changed & statement.reads) | passed
-        if name in _CHANGES_ITS_ARGUMENT:
-            return {_root(each) for each in arguments[:1]}
+        if name in _CHANGES_ITS_ARGUMENT and arguments:
+            return {_root(arguments[0])}
         return {_root(called)} if _CHANGES.fullmatch(name) and name != "set" else set()
 
     def chosen(self) -> list[Statement]:
@@ -191,8 +190,13 @@ class Module:
 
 def choose(modules: Mapping[str, Module]) -> None:
     """Keep what the ``added`` statements need, in all the modules, until nothing more is."""
-    size = -1
-    while size < (size := sum(len(each.kept) + len(each.needed) for each in modules.values())):
+
+    def size() -> int:
+        return sum(len(module.kept) + len(module.needed) for module in modules.values())
+
+    before = -1
+    while size() > before:
+        before = size()
         chosen = {module: module.chosen() for module in modules.values()}
         nodes = {m: [node for s in chosen[m] for node in ast.walk(s.node)] for m in chosen}
         imports = {module: list(module.imports_in(iter(nodes[module]))) for module in chosen}

@@ -141,7 +141,7 @@ def test_a_subclass_that_overrides_a_method_is_called():
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_policy_sees_a_global_that_changes_after_compiling(jobs):
-    scope = {"ARM": 0, "njit": njit}
+    scope = {"__name__": "__main__", "ARM": 0, "njit": njit}
     exec("@njit\ndef arm(): return ARM\n@njit\ndef choose(s, c, r): return arm()", scope)
     choose, update = scope["choose"], njit(lambda state, arm, row, reward: None)
 

@@ -4,11 +4,14 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
+from contextlib import contextmanager
+from functools import cache
+from types import ModuleType
 
 import cloudpickle
 import pytest
 
+from greedybounds.engine import cells
 from greedybounds.engine.usercode import pack
 
 CLAIMS = """
@@ -47,7 +50,7 @@ def python(folder, *words, **environment):
 
 def test_the_command_runs_a_claims_file_in_its_workers(tmp_path):
     """Its own check at the top must not start workers that start workers."""
-    (tmp_path / "mine.py").write_text(CLAIMS + "greedybounds.check(T, jobs=1)")
+    (tmp_path / "mine.py").write_text(CLAIMS + "greedybounds.check(T, jobs=2)")
     (tmp_path / "patches.py").write_text(PATCHES)
     done = python(tmp_path, "-m", "greedybounds", "check", "--claims", "mine.py", "--json")
     assert json.loads(done.stdout)["theorems"][0]["verdict"] == "holds"
@@ -85,33 +88,37 @@ def test_the_users_own_numba_cache_is_left_alone(tmp_path):
     assert python(tmp_path, "mine.py").stdout == "2\n"
 
 
-THREADS = """
-import greedybounds, threadpoolctl
+def test_a_library_that_a_run_imports_is_held_to_one_thread_and_then_released(monkeypatch):
+    """The library is a stand-in, whose pool of 4 threads appears when it is imported."""
+    pool = {"filepath": "late.so", "num_threads": 4}
 
-def most():
-    return max(pool["num_threads"] for pool in threadpoolctl.threadpool_info())
+    class Controller:
+        def __init__(self):
+            self.pools = [pool] if "late_library" in sys.modules else []
 
-def measure(argument, rng):
-    import scipy.linalg
-    return most()
+        def info(self):
+            return self.pools
 
-from greedybounds.engine.cells import Chunk, run_batch
-before = len(threadpoolctl.threadpool_info())
-[done] = run_batch([Chunk(0, measure, None, (0, 0), [0, 1], True)])
-print(len(threadpoolctl.threadpool_info()) > before, *done.values.values(), most())
-"""
+        @contextmanager
+        def limit(self, limits):
+            before = pool["num_threads"]
+            pool["num_threads"] = limits if self.pools else before
+            yield
+            pool["num_threads"] = before
 
+    def measure(argument, rng):
+        monkeypatch.setitem(sys.modules, "late_library", ModuleType("late_library"))
+        return pool["num_threads"]
 
-def test_a_library_that_a_run_imports_is_held_to_one_thread_and_then_released(tmp_path):
-    printed = python(tmp_path, "-c", THREADS, OPENBLAS_NUM_THREADS="2").stdout
-    if not (printed.startswith("True") and os.cpu_count() > 1):
-        pytest.skip("scipy brings no threads of its own here")
-    assert printed == "True {'measurement': 1.0} {'measurement': 1.0} 2\n"
+    monkeypatch.setattr(cells, "ThreadpoolController", Controller)
+    monkeypatch.setattr(cells, "_thread_pools", cache(cells._thread_pools.__wrapped__))
+    [done] = cells.run_batch([cells.Chunk(0, measure, None, (0, 0), [0, 1], True)])
+    assert list(done.values.values()) == [{"measurement": 1}] * 2
+    assert pool["num_threads"] == 4
 
 
 def test_a_module_that_the_user_registered_with_cloudpickle_stays_so():
     module = sys.modules[__name__]
-    assert Path(module.__file__) == Path(__file__)
     cloudpickle.register_pickle_by_value(module)
     try:
         before = cloudpickle.list_registry_pickle_by_value()

@@ -104,6 +104,34 @@ def test_a_table_of_contexts_is_read_again_by_the_script(cli):
     )
 
 
+SCRIPT = """
+from functools import partial
+import greedybounds
+
+def y(n, by=2): return by * n
+def one(id, measure):
+    return greedybounds.Theorem(id=id, statement="y <= 1", measure=measure, over={"n": 2})
+
+FIRST = one("first", y)
+def y(n, by=3): return by * n * n
+MADE = greedybounds.Theorem(id="made", statement="y <= 1", measure=partial(y, by=9), over={"n": 2})
+for measure in [lambda n: 5 * n]:
+    print("in the loop")
+    LOOP = one("loop", measure)
+"""
+
+
+def test_a_function_is_found_although_its_name_is_reused_or_it_has_none(cli):
+    Path("mine.py").write_text(SCRIPT)
+    cli("check", "--claims", "mine.py", "--jobs", 1, "--out", "out")
+    cli(*EXPORT)
+    for id in ("first", "made", "loop"):
+        path = Path(f"out/counterexamples/{id}.py")
+        assert "import greedybounds" not in path.read_text()
+        assert "in the loop" not in path.read_text()
+        assert subprocess.run([sys.executable, path], timeout=60).returncode == 0
+
+
 PROGRAM = """
 import sys, decimal, vendor
 import numpy as np
