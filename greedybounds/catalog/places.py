@@ -77,7 +77,11 @@ class Places:
         self.imports: set[str] = set()
         self._used: list[ModuleType] = []
         self._modules = [m for m in list(sys.modules.values()) if isinstance(m, ModuleType)]
-        self._copied = [*loaded_modules(), *filter(_is_copied, self._modules)]
+        self._copied = [
+            module
+            for module in [*loaded_modules(), *self._modules]
+            if _is_copied(module) and file_of(module).path.is_file()
+        ]
 
     def expression(self, value: Any) -> str:
         """Try the ways that leave a script with the least to copy first."""
@@ -98,7 +102,7 @@ class Places:
         users = [module for module in self._used if is_users(module)]
         if users:
             users = [*loaded_modules(), *users]
-            if _is_copied(sys.modules["__main__"]):
+            if sys.modules["__main__"] in self._copied:
                 users.append(sys.modules["__main__"])
         built_in = [file_of(module) for module in self._used if not is_users(module)]
         found: dict[str, SourceFile] = {}
@@ -159,7 +163,7 @@ class Places:
         if not isinstance(function, FunctionType) or function.__closure__:
             return None
         module = sys.modules.get(function.__module__)
-        if module is None or not _is_copied(module):
+        if module is None or module not in self._copied:
             return None
         tree = ast.parse(file_of(module).path.read_bytes())
         nodes = [node for node in ast.walk(tree) if _may_define(node, function)]

@@ -92,6 +92,11 @@ def _imported_files(file: File, folders: list[Path], named_in_text: bool) -> Ite
                 yield File(".".join(name), Path(path))
 
 
+def _may_name_a_module(node: ast.AST) -> bool:
+    text = node.value if isinstance(node, ast.Constant) else None
+    return isinstance(text, str) and _MODULE_NAME.fullmatch(text) is not None
+
+
 @functools.cache
 def _imports(source: bytes, named_in_text: bool) -> list[tuple[int, tuple[str, ...]]]:
     """Return each module that may be imported: the dots that lead its name, and its parts."""
@@ -105,9 +110,8 @@ def _imports(source: bytes, named_in_text: bool) -> list[tuple[int, tuple[str, .
             names += [(0, alias.name) for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             names += [(node.level, f"{node.module or ''}.{alias.name}") for alias in node.names]
-        elif named_in_text and isinstance(node, ast.Constant):
-            if isinstance(node.value, str) and _MODULE_NAME.fullmatch(node.value):
-                names.append((0, node.value))
+        elif named_in_text and _may_name_a_module(node):
+            names.append((0, ast.literal_eval(node)))
     found = set()
     for level, name in names:
         parts = tuple(name.strip(".").split("."))

@@ -5,8 +5,9 @@ import re
 
 from pydantic import BaseModel
 
-# The fields that can quote an exception, a command or a file's name.
-_FIELDS = ("reason", "notes", "problem", "repair_note", "command", "counterexample_command")
+# The fields that can quote an exception, a command or a file. A fit is named after its file.
+_FIELDS = {"reason", "notes", "problem", "repair_note", "command", "counterexample_command"}
+_FIELDS |= {"id", "group"}
 _ABSOLUTE = re.compile(r"(?<![\w./\\)\]~*])(?:/|[A-Za-z]:\\+)[\w.@+-]+(?:[/\\]+[\w.@+-]+)+")
 
 
@@ -38,7 +39,7 @@ def make_paths_relative(record: BaseModel) -> None:
     for name, value in vars(record).items():
         if name in _FIELDS and isinstance(value, str):
             setattr(record, name, with_relative_paths(value))
-        elif name in _FIELDS:
+        elif name in _FIELDS and isinstance(value, list):
             setattr(record, name, [with_relative_paths(text) for text in value])
         elif isinstance(value, BaseModel):
             make_paths_relative(value)

@@ -104,6 +104,15 @@ def test_a_table_of_contexts_is_read_again_by_the_script(cli):
     )
 
 
+def test_a_fit_of_files_names_them_by_relative_paths(cli, tmp_path):
+    paths = [tmp_path / "a.csv", tmp_path / "b.csv"]
+    for path in paths:
+        path.write_text("n,t\n1,1\n2,2.1\n4,3.9\n")
+    assert cli("fit", *paths, "--x", "n", "--y", "t", "--out", "out").status == 0
+    for name in ("report.json", "report.md"):
+        assert str(tmp_path) not in Path("out", name).read_text()
+
+
 SCRIPT = """
 from functools import partial
 import greedybounds
