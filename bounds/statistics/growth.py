@@ -28,7 +28,7 @@ from greedybounds.core.arrays import Array
 _LEAST_POWER = 0.05  # a slower one takes 6 decades to double, and is not told from a constant
 _FLAT_SLOPE = 0.008  # the standard deviation of the slope that a flat ratio may show
 _POWERS_LIKE_A_LOG = (1 / 12, 1 / 6, 1 / 4, 1 / 3, 1 / 2)
-_SLOW_GAPS = (0.05, 0.1, 1 / 6)
+_SLOW_GAPS = (0.1, 1 / 6)
 # A term's size is its log odds against the leading term. It counts if it is visible: over the
 # first of these at the first point, and under the second at the last.
 _VISIBLE_ODDS = (-2.5, 0.5)
@@ -166,7 +166,9 @@ def _shifted_logs(
         yield _Model(values, prior * share, PRIORS.wrong_power, 0, logs, False)
 
 
-def _powers_for_a_log(position: Array, without_log: Array, logs: float, is_all_there_is: bool) -> Iterator[_Model]:
+def _powers_for_a_log(
+    position: Array, without_log: Array, logs: float, is_all_there_is: bool
+) -> Iterator[_Model]:
     """Yield the models in which the stated rate has a log where the measurement has a power."""
     for power in _POWERS_LIKE_A_LOG:
         is_a_look_alike = is_all_there_is and logs < 0 and power > _POWERS_LIKE_A_LOG[0]
@@ -213,10 +215,12 @@ def _behind_a_constant(position: Array, log_log: Array, question: Question) -> I
             rate = sign * excess.power, sign * excess.log_power
             yield _Model(sign * values, prior / len(odds), 0, *rate, True)
 
-    if question.is_all_there_is and sign > 0 and claimed.power > 0:  # or it is just a constant, or a log
+    if (
+        question.is_all_there_is and sign > 0 and claimed.power > 0
+    ):  # or it is just a constant, or a log
         for logs in (0, 1, 2):
             rate = -sign * claimed.power, sign * (logs - claimed.log_power)
-            prior = PRIORS.look_alike if logs else 1.0
+            prior = PRIORS.look_alike if logs else PRIORS.mistake
             yield _Model(rate[0] * position + rate[1] * log_log, prior, 0, *rate, False)
     powers = {claimed.power}
     if claimed > (0, 0):

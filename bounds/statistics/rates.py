@@ -43,7 +43,7 @@ class Priors:
     wrong_power: float = 0.7  # the ratio to the stated rate goes as some power
     typical_power: float = 0.4  # the scale of a Cauchy prior on that power
     needless_log: float = 0.5  # the stated rate has a log that the measurement lacks
-    slow_plateau: float = 0.02  # the ratio nears its limit like a slowly converging series
+    slow_plateau: float = 0.003  # the ratio nears its limit like a slowly converging series
     # Weights at or above 1 mark rivals that a pass must rule out, since on a short range they
     # look just like the stated rate.
     look_alike: float = 3.0

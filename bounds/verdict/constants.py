@@ -46,7 +46,9 @@ def judge_constant(side: Side, effort: float) -> Finding:
     doubts += [doubt for each in above for doubt in _doubts_about_a_bet(side, each.point)]
     hopeless = {doubt.point for doubt in doubts if doubt.point.runs >= RUNS_FOR_A_TAIL}
     testable = [
-        each for each in too_wide if each.point not in hopeless and _could_be_settled(side, each.point)
+        each
+        for each in too_wide
+        if each.point not in hopeless and _could_be_settled(side, each.point)
     ]
     can_grow = [each for each in above if each.point.can_get_runs]
     most_promising = [each for each in can_grow if not _doubts_about_a_bet(side, each.point)][:1]
@@ -139,7 +141,9 @@ def _doubts_about_a_bet(side: Side, point: Point) -> list[Doubt]:
     if doubts or _known_loss(side, point):
         return doubts
     tail = tail_of(point.values, -side.statistic.sign)
-    shows_no_tail = np.ptp(point.values) == 0 and (side.support.has_spread or not point.values.any())
+    shows_no_tail = np.ptp(point.values) == 0 and (
+        side.support.has_spread or not point.values.any()
+    )
     return [Doubt(point, tail)] if shows_no_tail or not tail.is_shown_light else []
 
 

@@ -45,7 +45,13 @@ def heavy_tail_finding(side: Side, doubts: Sequence[Doubt], profile: Profile | N
     """More runs may show a tail to be light. The heaviest goes first, as it may never be."""
     point, tail, quantity = max(doubts, key=lambda doubt: (doubt.tail.shape, doubt.tail.share))
     runs = {point: max(2 * point.runs, RUNS_FOR_A_TAIL // 2)} if point.can_get_runs else {}
-    request = Request(purpose=Purpose.SETTLE, side=side, profile=profile, worth=1.0 if profile else 0.25, runs=runs)
+    request = Request(
+        purpose=Purpose.SETTLE,
+        side=side,
+        profile=profile,
+        worth=1.0 if profile else 0.25,
+        runs=runs,
+    )
     return Finding(
         rule=Rule.HEAVY_TAIL,
         side=side,

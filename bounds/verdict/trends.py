@@ -179,7 +179,8 @@ class Trend:
 def _variance_from_rare_values(curve: Curve) -> Array:
     """Return each point's variance from rare values that it may have missed, as others drew them.
 
-    Runs whose relative variance is v are like an event that comes once in v runs.
+    Runs whose relative variance is v are like an event that comes once in v runs. Runs that are
+    all equal say little of their variance, so the others' counts as much as a few more runs.
     """
     if curve.effects is None or not curve.independent:
         return np.zeros(curve.x.size)
@@ -187,7 +188,8 @@ def _variance_from_rare_values(curve: Curve) -> Array:
     noisiest = (own * runs).argmax()
     rarity = max(own[noisiest] * runs[noisiest], 1e-9)
     size = (curve.level[noisiest] / np.maximum(curve.level, curve.level[noisiest])) ** 2
-    return np.asarray(size * np.exp(-runs / rarity) * np.maximum(rarity / runs - own, 0))
+    missed = np.maximum(np.exp(-runs / rarity), np.where(own > 1e-20, 0, 2 / runs))
+    return np.asarray(size * missed * np.maximum(rarity / runs - own, 0))
 
 
 def _bins(position: Array) -> sparse.csr_array:

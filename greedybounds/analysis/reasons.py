@@ -79,7 +79,8 @@ def _within(finding: Finding) -> str:
 
 def _zeros(finding: Finding) -> str:
     if finding.side and finding.side.statistic.sign < 0:
-        return f"The measurement is 0 or less{_at(finding.point)}, which may be noise or rounding error."
+        where = _at(finding.point)
+        return f"The measurement is 0 or less{where}, which may be noise or rounding error."
     assert finding.profile is not None
     pairs = zip(finding.profile.x, finding.profile.points, strict=True)
     with_events = [x for x, point in pairs if (point.values > 0).any()]
@@ -104,8 +105,8 @@ def _only_beyond(finding: Finding) -> str:
     profile, _ = _line(finding)
     return (
         f"The ratio {_moves(finding)} only beyond the stated range, past {profile.variable} = "
-        f"{profile.stated.x[-1]:g}. If the statement and the measure are meant to hold there, widen "
-        "the range. If not, end it with given."
+        f"{profile.stated.x[-1]:g}. If the statement and the measure are meant to hold there, "
+        "widen the range. If not, end it with given."
     )
 
 

@@ -14,6 +14,7 @@ class Coverage:
 
     settings: int
     was_exhaustive: bool  # every setting was tried
+    left_choices_unjudged: bool  # only the worst choice at each value was followed
     stopped_early: bool  # at a blatant violation in one of several variables
     is_exact: bool  # no run has noise
     ignores_rng: bool  # although the measure takes it
@@ -76,15 +77,16 @@ def notes(coverage: Coverage) -> list[str]:
 def limits_of_a_pass(result: TheoremResult, coverage: Coverage) -> list[str]:
     found = []
     if coverage.instances:
-        found.append(
-            f"No counterexample was found among {coverage.instances:,} instances, which is no proof."
-        )
+        among = f"among {coverage.instances:,} instances"
+        found.append(f"No counterexample was found {among}, which is no proof.")
     elif coverage.was_exhaustive and not result.has_constant:
         found.append("Every setting in the ranges was tried.")
     elif coverage.settings > 1 and not result.has_constant:
         found.append(
             f"{coverage.settings:,} settings were tried, and a narrow peak may lie between them."
         )
+    if coverage.left_choices_unjudged:
+        found.append("At an effort under 1, only the worst of the choices is judged.")
     if coverage.is_rising:
         found.append("The search was still finding worse ones, so try a higher effort.")
     if result.every_run and result.worst and result.worst.streams and not result.probability:

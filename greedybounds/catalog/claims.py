@@ -10,12 +10,12 @@ from typing import Any, TypeVar, cast
 
 from greedybounds.bounds import paper
 from greedybounds.bounds.bandit.description import named_adversary
-from greedybounds.bounds.bandit.experiment import suits_any_policy
+from greedybounds.bounds.bandit.experiment import TIME, suits_any_policy
 from greedybounds.bounds.bandit.family import ANY
 from greedybounds.bounds.language.claim import Claim
 from greedybounds.bounds.language.study import Study
 from greedybounds.bounds.studies import STUDIES
-from greedybounds.bounds.theorems.slices import TIME, Slice
+from greedybounds.bounds.theorems.slices import Slice
 from greedybounds.bounds.theorems.theorem import Theorem, domain_of
 from greedybounds.catalog.built_in import Stated, built_in, is_built_in
 from greedybounds.catalog.policies import load_policy, policy_name

@@ -25,9 +25,10 @@ from greedybounds.catalog.policies import GivenPolicy, load_policy
 from greedybounds.core import norms
 from greedybounds.core.laws import DataRows
 from greedybounds.engine.usercode import describe, load_attribute
+from greedybounds.results.base import Measured
 from greedybounds.results.paths import relative
 from greedybounds.results.reproduction import Reproduction
-from greedybounds.results.theorems import Measured, TheoremResult
+from greedybounds.results.theorems import TheoremResult
 
 _IN_NUMPY = {"min": "minimum", "max": "maximum"}
 

@@ -89,7 +89,6 @@ class Sweep:
         self.tell: Callable[[str], None] | None = None  # for time estimates
         self.progress: Progress = lambda share, text: None
         self.stage: tuple[float, str] | None = None  # the progress, where runs cannot be counted
-        self.watch: Callable[[Cell, Done], None] | None = None  # is shown what comes back
         self.was_interrupted = False
         self._part = ""
         self._cells: dict[tuple[Any, Any, str], Cell] = {}
@@ -311,8 +310,6 @@ class Sweep:
         if done.failure is not None:
             cell.failure = min(done.failure, cell.failure or done.failure)
         self._done += len(done.values)
-        if self.watch is not None:
-            self.watch(cell, done)
         if self.stage is None:
             self.progress(self._done / self._total, f"{self._done:,} of {self._total:,} runs")
         else:

@@ -14,6 +14,8 @@ def reproduces(
 
     sign = 1 if theorem["side"] == "upper" else -1
     share = 0.5 if theorem["probability"] else theorem["quantile"]  # a block fails half the time
+    if theorem["every_run"]:  # as a step that is marked "always" is
+        share = None
     of_means = not (share or theorem["every_run"])
     tolerance = 1e-6  # relative; another machine may round differently
     more = 8  # if runs cannot be repeated, so many times the runs are taken

@@ -72,7 +72,7 @@ class Result(ClaimedRate, Checked):
 
     @property
     def profiles(self) -> list[Profile]:
-        """Its runs as the one profile of a theorem, against a bound of 1 at each place on the grid."""
+        """Its runs as a theorem's profile: against a bound of 1, at places 0, 1, 2 and so on."""
         statistic, points = Statistic(1, self.quantile), []
         for place, point in enumerate(self.points):
             if point.values:

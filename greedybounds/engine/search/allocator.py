@@ -206,7 +206,7 @@ class Allocator:
         return [slot]
 
     def _should_search(self, request: Request, line: Line) -> bool:
-        """A search's shortfall looks like a slope, and no run removes it. So it gets a like share."""
+        """A search's shortfall looks like a slope, so searching gets as much as runs do."""
         if not (request.would_use_search and self.archive.can_search(line)):
             return False
         is_its_turn = self._searched[line] <= self._measured[line]

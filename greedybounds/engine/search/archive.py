@@ -113,16 +113,16 @@ class Archive:
     def move_to_peaks(self, line: Line, were_all_tried: bool) -> None:
         """Give each place the worst setting since the place before.
 
-        Peaks are hard to hit among many values. So the line is not continued, and it ends where
-        they were last seen to rise, unless every setting was tried.
+        Peaks are hard to hit among many values. So the line is not continued, and it ends at
+        the highest one, unless every setting was tried.
         """
         top = max(self._peaks(line), key=self.score)
         self.ratios(dict.fromkeys(self._spread_along(line, top), self.first_rung(top)))
         peaks = self._peaks(line)
-        while not were_all_tried and len(peaks) > TUNING.values_at_low_effort:
-            if self.score(peaks[-1]) >= self.score(peaks[-2]):
-                break
-            peaks.pop()
+        if not were_all_tried:
+            nearly = max(map(self.score, peaks)) - TUNING.negligible
+            highest = next(at for at, peak in enumerate(peaks) if self.score(peak) >= nearly)
+            peaks = peaks[: max(highest + 1, TUNING.values_at_low_effort)]
         line.keys, line.stated, line.is_at_its_reach = peaks, len(peaks), True
 
     def _peaks(self, line: Line) -> list[Key]:
@@ -290,7 +290,7 @@ class Archive:
         if place >= line.stated:
             top = line.keys[place - 1]
         elif line.held:
-            top = max(line.keys[: line.stated], key=self.score)
+            top = next(filter(settings.allows, self.incumbents()), top)
         return self._challengers.later(slot, settings, top, depth)
 
     def hold_races(self, entries: Mapping[Slot, list[Key]], first_runs: int) -> None:

@@ -124,7 +124,7 @@ class Costs:
         return self.of(path[-1])
 
     def runs_in_a_scan(self, most: float, costly: Sequence[Key]) -> int:
-        """Return how many runs like the costliest of these take as long as ``most`` trivial ones."""
+        """Return how many of the costliest of these runs equal ``most`` trivial ones."""
         usages = list(map(self._usage, costly))
         weights = [
             max(use.bytes / _NEGLIGIBLE.bytes, use.lines / _NEGLIGIBLE.lines) for use in usages

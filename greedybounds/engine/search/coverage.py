@@ -69,6 +69,7 @@ def coverage_of(searches: Sequence[SideSearch]) -> Coverage:
     return Coverage(
         settings=len(tried),
         was_exhaustive=all(s.first_search.was_exhaustive for s in searches) and not has_gaps,
+        left_choices_unjudged=first.first_search.left_choices_unjudged,
         stopped_early=any(s.stopped_early and len(s.archive.settings.ranges) > 1 for s in searches),
         is_exact=all(map(runs.is_exact, tried)),
         ignores_rng=domain.measure.takes_rng and all(map(runs.is_exact, tried)),

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, product
 
 from greedybounds.bounds.language.domain import Key
 from greedybounds.engine.search.archive import Archive
@@ -19,6 +19,7 @@ class FirstSearch:
         self.archive, self.effort = archive, effort
         self.is_rising = False  # whether the search for instances still gained at its end
         self.was_exhaustive = False  # whether every setting was tried
+        self.left_choices_unjudged = False
 
     def stages(self) -> Iterator[None]:
         """Search, and pause wherever a blatant violation may already show."""
@@ -66,7 +67,7 @@ class FirstSearch:
     def _scan(self, share: float) -> None:
         """Try a small, cheap domain in full. Nothing leads a search to an isolated failure.
 
-        If the domain is too large, spend that share of a scan on the plainest and on random settings.
+        If the domain is too large, spend that share of a scan on plain and on random settings.
         """
         archive, runs = self.archive, self.archive.runs
         size, is_exact = archive.settings.count(), runs.is_noise_free
@@ -104,19 +105,29 @@ class FirstSearch:
             archive.move_to_peaks(line, self.was_exhaustive)
 
     def _look_behind_choices(self) -> None:
-        """A choice with a low ratio may grow unseen under the others. Give it a line of its own."""
-        archive, added = self.archive, []
+        """A choice with a low ratio may grow unseen under the others. Give it a line of its own.
+
+        Each choice then needs a search as good as a whole theorem's, which a low effort lacks.
+        """
+        archive = self.archive
         main = [line for line in archive.lines if line.is_main and line is not archive.free]
-        for choices in filter(self._is_of_choices, main):
-            for line in main:
-                if line.direction and line is not choices:
-                    for worst in filter(
-                        lambda key: self._may_grow(key, choices, line), choices.keys
-                    ):
-                        added.append(archive.hold(line, {choices.axis: worst[choices.axis]}, worst))
-        for _ in range(_ENDS_FIRST):
-            slots = [(line, place) for line in added for place in range(line.stated)]
-            archive.explore(slots, climbing=TUNING.climbing)
+        of_choices = list(filter(self._is_of_choices, main))
+        if archive.theorem.effort < 1:
+            self.left_choices_unjudged = any(line.span is None for line in of_choices)
+            return
+        self._search_whole(of_choices)
+        added = []
+        for choices, line in product(of_choices, main):
+            for worst in choices.keys:
+                if line.direction and line is not choices and self._may_grow(worst, choices, line):
+                    added.append(archive.hold(line, {choices.axis: worst[choices.axis]}, worst))
+        self._search_whole(added)
+
+    def _search_whole(self, lines: list[Line]) -> None:
+        slots = [(line, place) for line in lines for place in range(line.stated)]
+        if slots:
+            for _ in range(TUNING.generations):
+                self.archive.explore(slots, climbing=TUNING.climbing)
 
     def _is_of_choices(self, line: Line) -> bool:
         """A list of numbers that the bound does not mention may be one of cases, and not sizes."""
@@ -137,5 +148,5 @@ class FirstSearch:
         if path[-1] not in measured or len(measured) < 2:
             return False
         *earlier, last = map(archive.score, measured)
-        is_hidden = last < archive.score(end) - TUNING.dip
+        is_hidden = last < archive.score(end) - TUNING.spike
         return is_hidden and last > max(min(earlier), archive.score(worst) - 1) + TUNING.spike

@@ -134,7 +134,9 @@ class SideSearch:
         incumbents = self.archive.incumbents()
         if self.domain.statement.has_constant:
             return incumbents
-        if not self.domain.forall:  # a noisy search can pass over a corner, where bounds often break
+        if (
+            not self.domain.forall
+        ):  # a noisy search can pass over a corner, where bounds often break
             corners = islice(self.archive.settings.corners(), _MOST_CORNERS)
             incumbents = list(dict.fromkeys([*incumbents, *corners]))
         if not self.statistic.every_run:

@@ -77,7 +77,7 @@ class Settings:
         return is_allowed and self._can_be_measured(key)
 
     def count(self) -> float:
-        """Return the number of settings before the conditions, which is infinite for real ranges."""
+        """Return the number of settings, allowed or not. A real range makes it infinite."""
         return math.prod(space.count() for space in self.spaces.values())
 
     def plainest_first(self) -> Iterator[Key]:
@@ -187,7 +187,7 @@ class Settings:
         return [by_value[value] for value in sorted(by_value, reverse=space.direction < 0)]
 
     def at_values(self, axis: int, targets: Iterable[float]) -> list[Key]:
-        """Return an allowed setting at or near each of these values of a range, where there is one."""
+        """Return an allowed setting at or near each of these values, where there is one."""
         span, by_value = self.ranges[axis], dict[float, Key]()
         for target in targets:
             near = [span.nearest(target + step) for step in (_NUDGES if span.whole else [0])]
