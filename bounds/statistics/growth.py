@@ -47,6 +47,7 @@ class Question(NamedTuple):
     sign: int  # 1 if measured / claimed must stay bounded, and -1 if its inverse must
     up_to_logs: bool = False  # then only a power counts as growth
     is_all_there_is: bool = False  # no further point can tell the stated rate from a look-alike
+    has_noise: bool = True
 
 
 class Growth(NamedTuple):
@@ -232,7 +233,8 @@ def _behind_a_constant(position: Array, log_log: Array, question: Question) -> I
         yield from models(power, np.linspace(least, _ODDS_OF_A_CONSTANT[0], _SIZES), prior)
         if question.is_all_there_is and sign > 0 and claimed.power > 0:
             # A measurement that hardly moves says nothing about the term behind its constant.
-            prior = PRIORS.look_alike if power > claimed.power else PRIORS.added_constant
+            may_hide = power > claimed.power and question.has_noise
+            prior = PRIORS.look_alike if may_hide else PRIORS.added_constant
             yield from models(power, np.linspace(1, _ODDS_OF_A_CONSTANT[1], _SIZES), prior)
 
 

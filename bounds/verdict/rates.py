@@ -83,7 +83,8 @@ def judge_other_end(side: Side, profile: Profile) -> list[Finding]:
 def trend_of(side: Side, profile: Profile, curve: Curve, has_ceiling: bool = False) -> Trend:
     is_fixed = not (profile.can_go_further or profile.points[-1].is_beyond)
     is_all_there_is = is_fixed and len(side.profiles) == 1 and not has_ceiling
-    question = Question(profile.claimed, side.statistic.sign, False, is_all_there_is)
+    has_noise = side.support.has_spread or any(point.runs == 1 for point in profile.points)
+    question = Question(profile.claimed, side.statistic.sign, False, is_all_there_is, has_noise)
     stderr = profile.bound_stderr
     if np.ndim(stderr):
         by_x = dict(zip(profile.x, np.asarray(stderr), strict=True))
@@ -221,7 +222,8 @@ def _requests(
         profile=profile,
         worth=1.0,
         runs=_worth_doubling(profile, trend.variance_by_point(*every_line)),
-        would_use_further_point=True,
+        # Further out a rare event is rarer still, so the last point must be known first.
+        would_use_further_point=rule is Rule.NOT_FOLLOWED or trend.highs[-1] - trend.lows[-1] < 1,
         would_use_search=True,
         promise=trend.chance,
     )
@@ -236,7 +238,8 @@ def _requests(
     if rule is not Rule.BOUNDED:
         is_rising = trend.is_steep or trend.chance > THRESHOLDS.violated_over
         jumps = trend.rise(trend.last_step)[0] > trend.tolerance
-        return [replace(request, needs_further_point=is_rising or jumps)]
+        needs = request.would_use_further_point and (is_rising or jumps)
+        return [replace(request, needs_further_point=needs)]
 
     requests = _runs_for_rare_values(side, profile, effort)
     if trend.chance > THRESHOLDS.sure:

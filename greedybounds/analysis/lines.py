@@ -73,7 +73,12 @@ def record_line(
         if ceiling.is_advisory and any(
             level_of(ceiling, point).log > 0 for point in ceiling.points
         ):
-            result.notes.append("Warning: the constant is beyond that of the paper's algorithm.")
+            name, limit = (
+                ("ceiling", result.ceiling)
+                if ceiling.statistic.sign > 0
+                else ("floor", result.floor)
+            )
+            result.notes.append(f"Warning: measured / predicted is past the {name} of {limit:g}.")
     _add_estimates(result.points, curve)
     if curve.x.size < FEWEST_POINTS:
         return

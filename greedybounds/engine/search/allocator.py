@@ -81,7 +81,8 @@ class Allocator:
     """Describes some of an archive's lines and settings as a side, and meets requests about it.
 
     A ``hasty`` one follows up a blatant violation: it starts with few runs, and meets only the
-    requests that are likely to end in a refutation.
+    requests that are likely to end in a refutation. A rise along one of the ``unsearched`` lines
+    has yet to be followed up.
     """
 
     def __init__(
@@ -90,7 +91,9 @@ class Allocator:
         lines: Sequence[Line],
         keys: Sequence[Key] = (),
         is_hasty: bool = False,
+        unsearched: Sequence[Line] = (),
     ) -> None:
+        self._unsearched = unsearched
         self.fresh, self.archive = fresh, fresh.archive
         self.lines, self.keys, self.is_hasty = lines, keys, is_hasty
         self._side: Side | None = None
@@ -132,7 +135,9 @@ class Allocator:
     def _profile(self, line: Line, points: Sequence[Point]) -> Profile:
         domain = self.archive.domain
         name, bound = domain.names[line.axis], domain.statement.bound
-        may_go_further = domain.statement.has_constant and self.archive.next_beyond(line)
+        may_go_further = line in self._unsearched or (
+            domain.statement.has_constant and self.archive.next_beyond(line)
+        )
         return Profile(
             variable=name,
             direction=line.direction,
@@ -156,7 +161,7 @@ class Allocator:
     def _can_afford(self, request: Request) -> bool:
         """A verdict that is still open gets a whole budget, even at a low effort."""
         line, effort = self._line_of.get(request.profile), self.fresh.effort
-        if request.needs_further_point and request.profile and request.profile.can_go_further:
+        if line and request.needs_further_point and self.archive.next_beyond(line):
             return True
         if line is None:
             return self._measured[None] < request.worth * TUNING.budget_for_constants * effort

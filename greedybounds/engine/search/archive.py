@@ -70,6 +70,8 @@ class Archive:
         self.runs.values("search 1", dict.fromkeys(every_key, 1))
         if self.runs.overflowed:
             self.settings = self.settings.only_where(self._can_be_computed)
+            if not self.settings.examples():
+                raise ValueError("the measurement is too large to average at every setting")
             self._lay_out({})
         self._stored = [] if worst is None else [worst]
         if self.climbs or self.settings.spaces:

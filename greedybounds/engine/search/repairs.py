@@ -212,10 +212,15 @@ class Repairer:
 
 def _is_far_looser(repaired: TheoremResult, original: TheoremResult) -> bool:
     """Tell whether its worst ratio falls steeply in a variable where the original's did not."""
-    before = conclusions.looseness(original)
+    before = {each.variable: abs(each.slope or 0) for each in original.profiles if not each.held}
+    blamed, named = (
+        proposals.blamed([original]),
+        {p.variable for p in repaired.profiles if p.in_formula},
+    )
     return any(
-        abs(power) > abs(before.get(name, 0)) + _TOO_LOOSE
+        abs(power) > _TOO_LOOSE + (0 if name in blamed else before.get(name, 0))
         for name, power in conclusions.looseness(repaired).items()
+        if name in named
     )
 
 

@@ -51,6 +51,7 @@ class SideSearch:
         self.fresh = FreshRuns(archive, archive.theorem.effort * scale)
         self.first_search = FirstSearch(archive, self.fresh.effort)
         self.stopped_early = False
+        self._unsearched: list[Line] = []  # the other lines, if one line's growth stopped it
         self.shown: Key = ()  # with stated constants, the setting that the record shows
 
     # Searching
@@ -103,6 +104,7 @@ class SideSearch:
             settle(SearchSampler([Allocator(self.fresh, [line], is_hasty=True)])).verdict
             == "violated"
         ):
+            self._unsearched = [other for other in archive.lines if other is not line]
             return True
         archive.retract(line)
         return False
@@ -127,7 +129,7 @@ class SideSearch:
         lines_hold_them = self.domain.statement.has_constant and self.archive.lines
         if lines_hold_them:  # and those may yet change
             keys = [key for key in keys if key not in self.archive.incumbents()]
-        return Allocator(self.fresh, self.archive.lines, keys, self.stopped_early)
+        return Allocator(self.fresh, self.archive.lines, keys, self.stopped_early, self._unsearched)
 
     def _candidates(self) -> list[Key]:
         """Return the settings that may be the worst, with any at which one run broke the bound."""

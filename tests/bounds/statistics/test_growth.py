@@ -3,13 +3,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from greedybounds.bounds.statistics.growth import Rate, growth
+from greedybounds.bounds.statistics.growth import Question, growth
+from greedybounds.bounds.statistics.rates import Rate
 
 X = np.geomspace(16, 2**18, 9)
 
 
 def weighed(ratio, claimed=(0.5, 0), sign=1, stderr=0.01):
-    return growth(np.log(X), np.log(ratio), stderr**2 * np.eye(X.size), Rate(*claimed), sign)
+    return growth(
+        np.log(X), np.log(ratio), stderr**2 * np.eye(X.size), Question(Rate(*claimed), sign)
+    )
 
 
 @pytest.mark.parametrize("ratio", [X**0, X**-0.3, 1 + 20 / X, X / (X + 200), 1 / np.log(X)])
@@ -29,7 +32,7 @@ def test_a_bounded_ratio_is_unlikely_to_grow(ratio):
 def test_a_growing_ratio_is_named(ratio, claimed, rate):
     found = weighed(ratio, claimed)
     assert found.chance > 0.95
-    assert found.rival.rate == pytest.approx(rate, abs=0.08)
+    assert found.rival == pytest.approx(rate, abs=0.08)
 
 
 @given(scale=st.floats(1e-9, 1e9), power=st.floats(-0.3, 0.3))

@@ -8,7 +8,7 @@ import pytest
 
 import greedybounds as gb
 from greedybounds.api import Interrupted, Sweep, check_on
-from greedybounds.engine.search.allocator import worth_doubling
+
 
 OVER = {"n": (2, 256), "p": (2, 64)}
 
