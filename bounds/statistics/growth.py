@@ -47,7 +47,7 @@ class Question(NamedTuple):
     sign: int  # 1 if measured / claimed must stay bounded, and -1 if its inverse must
     up_to_logs: bool = False  # then only a power counts as growth
     is_all_there_is: bool = False  # no further point can tell the stated rate from a look-alike
-    has_noise: bool = True
+    may_hide_a_term: bool = False  # the measurement hardly moves, and noise covers the rest
 
 
 class Growth(NamedTuple):
@@ -216,9 +216,8 @@ def _behind_a_constant(position: Array, log_log: Array, question: Question) -> I
             rate = sign * excess.power, sign * excess.log_power
             yield _Model(sign * values, prior / len(odds), 0, *rate, True)
 
-    if (
-        question.is_all_there_is and sign > 0 and claimed.power > 0
-    ):  # or it is just a constant, or a log
+    may_stall = question.is_all_there_is and sign > 0 and claimed.power > 0
+    if may_stall:  # the measurement may be just a constant, or a log
         for logs in (0, 1, 2):
             rate = -sign * claimed.power, sign * (logs - claimed.log_power)
             prior = PRIORS.look_alike if logs else PRIORS.mistake
@@ -231,9 +230,9 @@ def _behind_a_constant(position: Array, log_log: Array, question: Question) -> I
         # Under a lower bound, the stated rate plus a constant looks like a lower power.
         prior = PRIORS.look_alike if power == claimed.power > 0 > sign else PRIORS.added_constant
         yield from models(power, np.linspace(least, _ODDS_OF_A_CONSTANT[0], _SIZES), prior)
-        if question.is_all_there_is and sign > 0 and claimed.power > 0:
+        if may_stall:
             # A measurement that hardly moves says nothing about the term behind its constant.
-            may_hide = power > claimed.power and question.has_noise
+            may_hide = power > claimed.power and question.may_hide_a_term
             prior = PRIORS.look_alike if may_hide else PRIORS.added_constant
             yield from models(power, np.linspace(1, _ODDS_OF_A_CONSTANT[1], _SIZES), prior)
 

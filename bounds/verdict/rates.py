@@ -84,7 +84,14 @@ def trend_of(side: Side, profile: Profile, curve: Curve, has_ceiling: bool = Fal
     is_fixed = not (profile.can_go_further or profile.points[-1].is_beyond)
     is_all_there_is = is_fixed and len(side.profiles) == 1 and not has_ceiling
     has_noise = side.support.has_spread or any(point.runs == 1 for point in profile.points)
-    question = Question(profile.claimed, side.statistic.sign, False, is_all_there_is, has_noise)
+    ratio_slope = np.polyfit(profile.direction * np.log(curve.x), np.log(curve.level), 1)[0]
+    hardly_moves = bool(ratio_slope < -profile.claimed.power / 2)
+    question = Question(
+        profile.claimed,
+        side.statistic.sign,
+        is_all_there_is=is_all_there_is,
+        may_hide_a_term=has_noise and hardly_moves,
+    )
     stderr = profile.bound_stderr
     if np.ndim(stderr):
         by_x = dict(zip(profile.x, np.asarray(stderr), strict=True))

@@ -167,6 +167,8 @@ class Allocator:
             return self._measured[None] < request.worth * TUNING.budget_for_constants * effort
         if request.purpose is Purpose.SETTLE:
             effort = max(effort, 1)
+            if self.archive.runs.support.are_events:
+                effort *= TUNING.more_for_events
         spent = self._measured[line] + self._searched[line]
         is_in_time = self._rounds[line] < TUNING.most_rounds
         return is_in_time and spent < request.worth * TUNING.budget_for_a_profile * effort

@@ -36,6 +36,7 @@ class Tuning:
     # Fresh runs.
     first_runs: int = 24  # at a setting
     budget_for_a_profile: int = 8000
+    more_for_events: int = 8  # multiplies that to settle a chance, as a run tells only yes or no
     budget_for_constants: int = 120_000
     most_rounds: int = 24  # of requests for one profile
     final_runs: int = 128  # for the constant that is reported
