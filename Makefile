@@ -41,7 +41,7 @@ reference: $(READY)
 		--over T=64..1024 --over p=2..32 --out reports/example; test $$? = 1
 
 $(READY): pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or later is needed: set PYTHON" * (sys.version_info < (3, 11)) or 0)'
+	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or later is needed: set PYTHON" if sys.version_info < (3, 11) else 0)'
 	@echo "Installing into .venv, which takes a few minutes the first time."
 	@$(PYTHON) -m venv .venv
 	@$(BIN)/pip install --editable '.[dev]' >.venv/install.log 2>&1 || { cat .venv/install.log; exit 1; }

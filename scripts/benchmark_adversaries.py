@@ -14,7 +14,8 @@ import greedybounds as gb
 from greedybounds.bounds.bandit.description import with_finds
 from greedybounds.bounds.bandit.family import Strategies
 
-BUILT_IN, FRESH_RUNS = ("zero", "bisect", "cancel"), 128
+BUILT_IN = ("zero", "bisect", "cancel")
+FRESH_RUNS = 128
 # A policy, sigma, p, T, and the regret that a separate prototype's search reached there.
 TABLE = [
     ("episodic", 0.1, 4, 256, 163),

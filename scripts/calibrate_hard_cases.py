@@ -54,7 +54,8 @@ def span(low: float, high: float) -> tuple[float, ...]:
 
 
 ROOT: dict[str, Any] = {"exponent": 0.5}
-EXACT, ROOT_LOG = ROOT | {"side": "exactly"}, ROOT | {"log_power": 1}
+EXACT = ROOT | {"side": "exactly"}
+ROOT_LOG = ROOT | {"log_power": 1}
 LOG: dict[str, Any] = {"exponent": 0, "log_power": 1}
 MISLEADING = [
     Case("T^(2/3)", "≤ √T log T", False, noisy(lambda T: T ** (2 / 3)), ROOT_LOG, span(250, 16000)),

@@ -13,7 +13,9 @@ from joblib import Parallel, delayed
 
 import greedybounds as gb
 
-T, D, RUNS = 4.0 ** np.arange(3, 9), 2.0 ** np.arange(2, 7), 20
+T = 4.0 ** np.arange(3, 9)
+D = 2.0 ** np.arange(2, 7)
+RUNS = 20
 # The powers of T and d, and then of their logs.
 TRUTHS = [
     (1 / 2, 1, 1, 0),

@@ -21,8 +21,11 @@ from greedybounds.bounds.language.statement import SIGNS
 from greedybounds.bounds.theorems.theorem import domain_of
 
 STATEMENTS = Path(__file__).parent / "statements"
-TUNED, HELD_OUT = ("standard", "others", "misleading", "disguised"), "repairs_held_out"
-NEAR, FAR = 10, 40  # decades past each range. A factor of sqrt(log) nearly doubles between them
+TUNED = ("standard", "others", "misleading", "disguised")
+HELD_OUT = "repairs_held_out"
+# Decades past each range. A factor of sqrt(log) nearly doubles between them.
+NEAR = 10
+FAR = 40
 MOST_GROWTH = 1.3
 
 

@@ -12,7 +12,9 @@ from joblib import Parallel, delayed
 import greedybounds as gb
 
 STATEMENTS = Path(__file__).parent / "statements"
-SETS = ("standard", "others", "held_out", "misleading", "disguised", "disguised_held_out")
+TUNED = ("standard", "others", "misleading", "disguised", "weak_spots")
+TEXTBOOK = tuple(path.stem for path in sorted(STATEMENTS.glob("textbook_*.py")))
+SETS = (*TUNED, "held_out", "disguised_held_out", *TEXTBOOK)
 PASSES = ("tight", "holds")
 
 

@@ -7,9 +7,17 @@ Warm starts that leave a large error are rare, so they are counted first and the
 
 import numpy as np
 
-ARMS, DIM, SIGMA, PULLS, WIDTH = 8, 4, 0.02, 6, 1.04  # PULLS of each arm make up T0
+# PULLS of each arm make up T0.
+ARMS = 8
+DIM = 4
+SIGMA = 0.02
+PULLS = 6
+WIDTH = 1.04
 KAPPA = SIGMA**2 / WIDTH * np.sqrt(PULLS / np.log2(ARMS))
-HORIZONS, STARTS, RUNS, BLOCK = (1024, 4096, 16384), 4000, 24, 256
+HORIZONS = (1024, 4096, 16384)
+STARTS = 4000
+RUNS = 24
+BLOCK = 256
 LARGE = 12 * SIGMA  # an error in direction
 THETA = np.eye(DIM)[0]
 

@@ -14,7 +14,9 @@ from greedybounds.bounds.language.measure import Function
 from greedybounds.bounds.language.statement import Statement
 
 HYPOTHESIS_SECONDS = 15
-SHARED_RUNS, FRESH_RUNS = 4, 1000  # of a random measure: to compare instances, and to judge one
+# Of a random measure: to compare instances, and to judge one.
+SHARED_RUNS = 4
+FRESH_RUNS = 1000
 ROUNDING = 1e-6  # a rival's excess must be more than this
 FAILED = -1e9  # the score of an instance that has no ratio
 

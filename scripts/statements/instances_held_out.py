@@ -22,7 +22,8 @@ from greedybounds import (
     Theorem,
 )
 
-Array, Rng = np.ndarray, np.random.Generator
+Array = np.ndarray
+Rng = np.random.Generator
 TOURS = np.array([(0, *rest, 0) for rest in permutations(range(1, 7)) if rest[0] < rest[-1]])
 
 

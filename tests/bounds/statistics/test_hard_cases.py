@@ -20,11 +20,14 @@ def right(case):
     return SCRIPT["PASSES"] if case.is_true else ("violated",)
 
 
-@pytest.mark.parametrize("case", SCRIPT["MISLEADING"], ids=name)
-def test_a_misleading_curve_is_seldom_judged_wrongly(case):
-    found = verdicts(case)
-    assert "error" not in found
-    assert sum(verdict not in (*right(case), "inconclusive") for verdict in found) <= 1
+def test_no_misleading_curve_is_judged_wrongly_and_many_are_decided():
+    rightly = 0
+    for case in SCRIPT["MISLEADING"]:
+        found = verdicts(case)
+        assert set(found) <= {*right(case), "inconclusive"}, name(case)
+        rightly += len(found) - found.count("inconclusive")
+    # About half of the cases cannot be told from their rivals on their grids.
+    assert rightly >= len(SCRIPT["MISLEADING"]) * 3 / 5
 
 
 @pytest.mark.parametrize("case", SCRIPT["WELL_BEHAVED"], ids=name)

@@ -62,7 +62,7 @@ def test_a_ratio_near_the_ceiling_gets_runs_until_it_is_told_from_it():
 
     claim = Claim(id="c", measure=measure, grid=T, exponent=0.5, rate=np.sqrt, ceiling=3, runs=8)
     [result] = check(claim, jobs=1).claims
-    assert result.verdict != "violated"
+    assert result.verdict in ("tight", "holds", "inconclusive")
     assert max(len(point.values) for point in result.points) == 72
 
 
@@ -96,7 +96,7 @@ def test_a_declared_log_factor_is_divided_out():
 def test_a_curve_that_ends_past_the_band_never_passes(early, late, knee, repeats):
     curve = T**early * np.maximum(T / T[knee], 1) ** (late - early)
     fit = fit_slope(*(noisy(curve, 0.02) if repeats else (T, curve)), exponent=0.5)
-    assert fit.verdict not in ("tight", "holds")
+    assert fit.verdict in ("violated", "inconclusive")
 
 
 def test_a_curve_that_flattens_out_of_the_band_is_not_tight():

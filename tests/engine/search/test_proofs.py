@@ -104,7 +104,8 @@ def test_a_failure_too_rare_to_see_is_not_passed(fields):
 
 
 def test_noise_around_a_measured_0_refutes_nothing():
-    assert result_of("a <= b", lambda n, rng: {"a": rng.normal(), "b": 0}).verdict != "violated"
+    level = result_of("a <= b", lambda n, rng: {"a": rng.normal(), "b": 0})
+    assert level.verdict in ("tight", "holds", "inconclusive")
 
 
 def test_the_width_is_that_of_a_derived_sparsity():

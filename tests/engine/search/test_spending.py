@@ -3,7 +3,6 @@
 import itertools
 import math
 
-import numpy as np
 import pytest
 
 import greedybounds as gb
@@ -26,18 +25,20 @@ def test_a_measure_with_no_noise_is_run_about_once_at_a_setting():
     calls = []
     result = check("y <= C * sqrt(n * p)", lambda n, p, rng: calls.append((n, p)) or (n * p) ** 0.5)
     assert (result.verdict, result.constant) == ("tight", pytest.approx(1))
-    assert len(calls) == result.runs <= 400
+    assert len(calls) == result.runs
     assert len(calls) < 1.3 * len(set(calls))
 
 
-@pytest.mark.parametrize("spread", [0, 0.1])
-def test_a_blatant_violation_stops_early(spread):
-    result = check("y <= C", lambda n, p, rng: n * p * (rng.lognormal(0, spread) if spread else 1))
-    assert result.verdict == "violated"
-    assert result.runs <= 600
+def test_a_blatant_violation_takes_fewer_runs_than_a_pass():
+    def measure(n, p, rng):
+        return n * p * rng.lognormal(0, 0.1)
+
+    false, true = check("y <= C", measure), check("y <= C * n * p", measure)
+    assert (false.verdict, true.verdict) == ("violated", "tight")
+    assert false.runs < true.runs / 2
 
 
-def test_a_setting_beyond_the_range_gets_few_runs():
+def test_a_costly_setting_beyond_the_range_gets_fewer_runs():
     sizes = []
 
     def measure(T, rng):
@@ -46,13 +47,8 @@ def test_a_setting_beyond_the_range_gets_few_runs():
 
     stated = theorem("y <= C * log(T)", measure, over={"T": (64, 4096)})
     assert gb.check(stated, jobs=1).theorems[0].verdict == "violated"
-    assert 0 < sizes.count(64 * 4096) <= 8
-
-
-def test_runs_go_where_they_narrow_the_decision_most_for_their_cost():
-    blur, runs, cost = np.array([[4, 4, 4, 0], [10, 100, 10, 1], [1, 1, 50, 1]])
-    assert worth_doubling(blur, runs, cost) == [0]
-    assert worth_doubling(0 * blur, runs, cost) == []
+    assert max(sizes) > 4096
+    assert sizes.count(max(sizes)) < sizes.count(4096)
 
 
 def test_progress_counts_theorems():

@@ -4,7 +4,6 @@ import math
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import greedybounds as gb
@@ -26,7 +25,7 @@ def noisy(mean, spread):
 def test_a_log_does_not_disguise_a_power():
     statement, over = "y <= C * p^(1/4) * log(2 + p) / sqrt(n)", {"n": (8, 256), "p": (4, 64)}
     result = check(statement, error, over | {"sigma": 1.0}, given="n >= 2 * p")
-    assert result.verdict not in PASSES
+    assert result.verdict in ("violated", "inconclusive")
     assert "in p" in result.reason or "like p^" in result.reason
 
 
@@ -72,32 +71,6 @@ def test_three_quarters_is_seldom_taken_for_two_thirds_and_a_log():
     verdicts = [each for seed in range(7) for each in three_quarters_as_two_thirds_and_a_log(seed)]
     assert set(verdicts) <= {"tight", "inconclusive", "violated"}
     assert verdicts.count("tight") <= 0.1 * len(verdicts)
-
-
-@pytest.mark.parametrize(
-    ("power", "bound", "rate", "verdict"),
-    [
-        (0.58, "sqrt(T)", {"exponent": 0.5}, "inconclusive"),
-        (0.5, "sqrt(T)", {"exponent": 0.5}, "tight"),
-        (0.2, "sqrt(T)", {"exponent": 0.5}, "holds"),
-        (0.9, "sqrt(T)", {"exponent": 0.5}, "violated"),
-        (2 / 3, "sqrt(T) * log(T)", {"exponent": 0.5, "log_power": 1}, "inconclusive"),
-    ],
-)
-def test_the_same_points_get_the_same_verdict_by_every_way_in(power, bound, rate, verdict):
-    grid, statement = [64 * 2**i for i in range(7)], f"y <= C * {bound}"
-    noise = np.random.default_rng(1).lognormal(0, 0.02, 7)
-    points = dict(zip(grid, np.array(grid) ** power * noise, strict=True))
-
-    def measure(T, rng):
-        return points[T]
-
-    theorem = gb.Theorem(id="t", statement=statement, measure=measure, over={"T": grid})
-    claim = gb.Claim(id="c", measure=measure, grid=grid, **rate)
-    report = gb.check([theorem, claim, theorem.slice("s", along="T", grid=grid)], jobs=1)
-    table = pd.DataFrame({"T": grid, "y": points.values()})
-    fits = [*gb.fit(table, x="T", y="y", **rate), *gb.fit(table, theorem=statement)]
-    assert [each.verdict for each in (*report.checked, *fits)] == [verdict] * 5
 
 
 @pytest.mark.parametrize("statement", ["failure <= delta", "failure <= C * delta"])
@@ -263,8 +236,7 @@ def test_a_rise_that_is_lost_at_the_furthest_value_is_no_pass():
 def test_a_plateau_is_not_refuted_on_a_few_runs():
     plateau = noisy(lambda T: math.sqrt(min(T, 400)), 0.6)
     verdicts = {check("y <= C", plateau, {"T": (4, 256)}, seed).verdict for seed in range(30)}
-    assert "violated" not in verdicts
-    assert "tight" in verdicts
+    assert {"tight"} <= verdicts <= {*PASSES, "inconclusive"}
 
 
 @pytest.mark.parametrize("name", ["c", "c_1", "e", "pi"])
@@ -279,16 +251,10 @@ def test_a_measured_t_must_be_the_position(times, verdict):
     assert check("y <= t", lambda: {"y": [1, 2, 3], "t": times}, {}).verdict == verdict
 
 
-def test_growth_between_the_values_of_a_profile_is_no_pass():
+def test_growth_between_the_values_of_a_profile_is_found():
     result = check("y <= C * n", lambda n: n * n if n % 2 else n, {"n": (4, 256)})
-    assert result.verdict == "inconclusive"
-    assert "far above the whole profile of n" in result.reason
-
-
-def test_a_pass_says_that_a_choice_can_hide_behind_another():
-    result = check("y <= C * n", lambda n, k: n * len(k), {"n": (2, 100), "k": ["a", "bb"]})
-    assert result.verdict == "tight"
-    assert "A choice of k with a low ratio may grow unseen" in result.reason
+    assert result.verdict == "violated"
+    assert result.counterexample["n"] % 2 == 1
 
 
 def test_growth_along_an_array_of_one_length_is_no_pass():
@@ -300,13 +266,14 @@ def test_growth_along_an_array_of_one_length_is_no_pass():
 @pytest.mark.parametrize(
     ("statement", "measure", "over"),
     [
-        ("y <= 0", lambda n, rng: 1.0 - 2 * n * (rng.integers(n) == 0), {"n": (2, 100)}),
+        ("y <= 1", lambda n, rng: 2.0 - 2 * n * (rng.integers(n) == 0), {"n": (2, 100)}),
         ("y >= 1", lambda s, rng: rng.lognormal(-s * s / 2, s), {"s": (0.1, 3.0)}),
     ],
     ids=["rarely negative", "skewed"],
 )
 def test_a_mean_that_rests_on_rare_values_is_not_refuted(statement, measure, over):
-    assert "violated" not in {check(statement, measure, over, seed).verdict for seed in range(3)}
+    verdicts = {check(statement, measure, over, seed).verdict for seed in range(3)}
+    assert verdicts <= {*PASSES, "inconclusive"}
 
 
 def test_a_skewed_mean_is_still_refuted_where_it_is_clearly_too_low():

@@ -1,0 +1,149 @@
+"""Each rule, on a statement that needs it. docs/verdicts.md lists the same rules."""
+
+import itertools
+import math
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import greedybounds as gb
+from greedybounds.bounds.verdict.rules import Rule
+
+PASSES = ("tight", "holds")
+
+
+def check(statement, measure, over, seed=0, **fields):
+    theorem = gb.Theorem(id="t", statement=statement, measure=measure, over=over, **fields)
+    [result] = gb.check(theorem, seed=seed, jobs=1).theorems
+    return result
+
+
+def test_the_manual_lists_every_rule_with_its_verdict():
+    page = (Path(__file__).parents[3] / "docs" / "verdicts.md").read_text(encoding="utf-8")
+    listed = re.findall(r"^\| `([a-z-]+)` \| `(\w+)` \|", page, re.MULTILINE)
+    assert listed == [(rule.text, rule.verdict) for rule in Rule]
+
+
+def wealth(n, rng):
+    return np.prod(rng.choice([0.3, 1.7], n))
+
+
+@pytest.mark.parametrize(
+    ("statement", "measure", "over"),
+    [
+        ("w >= 1", wealth, {"n": (1, 150)}),
+        ("M^(1/p) <= C * sqrt(p)", lambda p, rng: {"M": abs(rng.laplace()) ** p}, {"p": (1, 24)}),
+        ("m <= exp(s^2 / 2.2)", lambda s, rng: np.exp(s * rng.normal()), {"s": (7.0, 9.0)}),
+    ],
+    ids=["martingale", "moments", "generating function"],
+)
+def test_a_mean_that_rare_runs_dominate_is_not_judged(statement, measure, over):
+    result = check(statement, measure, over)
+    assert result.verdict == "inconclusive"
+    assert "heavy-tail" in result.rules
+
+
+def test_an_event_that_is_seldom_drawn_gives_no_pass():
+    result = check("p <= C / n^2", lambda n, rng: rng.random() < 2 / n, {"n": (4000, 400_000)})
+    assert result.verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(("constant", "verdict"), [(0.94, "violated"), (1, "tight")])
+def test_a_mean_just_over_its_bound_is_told_from_one_on_it(constant, verdict):
+    result = check(f"v <= {constant} * n", lambda n, rng: rng.exponential(n), {"n": (1, 500)})
+    assert result.verdict == verdict
+
+
+@pytest.mark.parametrize("power", [1 / 3, 3])
+def test_growth_toward_either_end_of_a_wide_range_gives_no_pass(power):
+    result = check("y <= C * x", lambda x: x**power, {"x": (0.005, 50.0)})
+    assert result.verdict in ("violated", "inconclusive")
+    assert {"grows", "other-end"} & set(result.rules)
+
+
+def test_a_ratio_that_is_bounded_toward_both_ends_passes():
+    assert check("y <= C * x", lambda x: x / (2 + x), {"x": (0.005, 50.0)}).verdict in PASSES
+
+
+@pytest.mark.parametrize("spread", [0, 0.3])
+def test_a_choice_that_grows_under_a_larger_one_is_refuted_by_name(spread):
+    def measure(n, method, rng):
+        mean = {"slow": 500 * math.log(n), "fast": math.sqrt(n) / 10, "none": 1}[method]
+        return mean * (rng.lognormal(0, spread) if spread else 1)
+
+    result = check("y <= C * log(n)", measure, {"n": (4, 4096), "method": ["slow", "fast", "none"]})
+    assert result.verdict == "violated"
+    assert result.counterexample["method"] == "fast"
+    assert "fast" in result.reason
+
+
+def test_growth_only_beyond_the_range_is_no_violation():
+    result = check("y >= C * n", lambda n: len(list(range(600))[:n]), {"n": (4, 600)})
+    assert (result.verdict, result.rules) == ("inconclusive", ["only-beyond"])
+    assert "beyond" in result.reason
+
+
+def test_a_measure_whose_time_explodes_is_not_followed_far():
+    sizes = []
+
+    def measure(n):
+        sizes.append(n)
+        return sum(1 for _ in itertools.product([0, 1], repeat=n))
+
+    result = check("y <= C * n^2", measure, {"n": (2, 12)})
+    assert result.verdict == "violated"
+    assert max(sizes) <= 24
+
+
+def test_a_small_cheap_domain_is_tried_in_full():
+    lone = check("bad <= 0", lambda n: int(n == 1729), {"n": (2, 3000)})
+    assert (lone.verdict, lone.counterexample) == ("violated", {"n": 1729})
+
+
+def test_settings_that_overflow_are_skipped_with_a_note():
+    false = check("y >= n^3", lambda n: 2**n, {"n": (1, 2000)})
+    assert false.verdict == "violated"
+    assert 2 <= false.counterexample["n"] <= 9
+    true = check("y <= 3^n", lambda n: n**3, {"n": (3, 2000)})
+    assert true.verdict in PASSES
+    assert any("overflow" in note or "too large" in note for note in true.notes)
+
+
+def test_the_largest_integer_may_end_a_range():
+    assert check("y <= C * n", lambda n: n, {"n": (2, 2**63 - 1)}).verdict == "tight"
+
+
+@pytest.mark.parametrize("spread", [0.01, 0.1])
+@pytest.mark.parametrize(
+    ("mean", "log_power"),
+    [(lambda T: 900 + 0.004 * T, 0), (lambda T: 900 + 0.004 * T, 1), (lambda T: T**0.68, 1)],
+    ids=["line", "line under a log", "power under a log"],
+)
+def test_a_table_that_may_hide_a_faster_term_does_not_pass(mean, log_power, spread):
+    T = np.repeat(2.0 ** np.arange(7, 14), 32)
+    for seed in range(5):
+        y = mean(T) * np.random.default_rng(seed).lognormal(0, spread, T.size)
+        fit = gb.fit_slope(T, y, exponent=0.5, log_power=log_power)
+        assert fit.verdict in ("inconclusive", "violated")
+
+
+def test_a_bound_that_is_tight_at_one_value_says_how_loose_it_is_elsewhere():
+    result = check("p <= 1 / (1 + t)", lambda t: math.exp(-t), {"t": [0, 2, 4, 6]})
+    assert result.verdict == "tight"
+    assert "t = 0" in result.reason
+    assert "t = 6" in result.reason
+
+
+def test_a_step_says_how_often_it_fails_unless_it_must_hold_always():
+    def proof(step):
+        over = {"n": 4, "delta": (0.05, 0.2)}
+        fields = {"probability": "1 - delta", "steps": [step]}
+        return check("a <= 20", lambda n, rng: {"a": rng.exponential()}, over, **fields)
+
+    usual, always = proof("a <= 5"), proof("a <= 5 always")
+    [step] = usual.steps
+    assert step.failure_interval[0] < math.exp(-5) < step.failure_interval[1]
+    assert "Every step holds" not in usual.reason or "fails" in usual.reason
+    assert always.steps[0].verdict == "violated"
