@@ -23,7 +23,9 @@ def pytest_configure():
     import greedybounds
 
     root, installed = Path(__file__).parent, Path(greedybounds.__file__).parent
-    for name in ("greedybounds", "core", "bounds") if installed != root / "greedybounds" else ():
+    if installed == root / "greedybounds":
+        return
+    for name in ("greedybounds", "core", "bounds"):
         package = import_module(name if name == "greedybounds" else f"greedybounds.{name}")
         for own in (root / name).rglob("*.py"):
             other = Path(package.__path__[0]) / own.relative_to(root / name)

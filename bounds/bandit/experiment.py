@@ -87,7 +87,8 @@ def suits_any_policy(quantity: str) -> bool:
 class BanditMeasure(Measure):
     """Plays a policy on the bandit that the variables describe."""
 
-    name, implied = "bandit", IMPLIED
+    name = "bandit"
+    implied = IMPLIED
     may_return_arrays = False
     most_in_a_block = 80  # enough for a failure of 1%; a run takes a hundred times a formula's
 

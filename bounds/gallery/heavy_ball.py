@@ -13,7 +13,9 @@ from numpy.typing import NDArray
 
 from greedybounds import Box, Theorem
 
-LEAST, MOST, STEPS = 1.0, 25.0, 1000
+LEAST = 1.0
+MOST = 25.0
+STEPS = 1000
 STEP = 4 / (MOST**0.5 + LEAST**0.5) ** 2
 MOMENTUM = ((MOST**0.5 - LEAST**0.5) / (MOST**0.5 + LEAST**0.5)) ** 2
 EDGES = (-np.inf, -1.5, -0.5, 0.5, 1.5, np.inf)

@@ -38,10 +38,15 @@ def failures_of(sides: Sides) -> str:
     return f"failures of {sides.name}"
 
 
+def _size(number: Any) -> Any:
+    """A number of single precision cannot be compared with so large a double."""
+    return abs(number.item() if isinstance(number, np.generic) else number)
+
+
 def _is_too_large(reading: Any) -> bool:
     if isinstance(reading, list):
         return any(map(_is_too_large, reading))
-    return isinstance(reading, Real) and abs(reading) >= INFINITE  # type: ignore[operator]
+    return isinstance(reading, Real) and _size(reading) >= INFINITE
 
 
 class Trial:

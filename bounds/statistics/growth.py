@@ -2,8 +2,8 @@
 
 Each model of the ratio is x^a (log x)^b, with or without a lower-order term. It grows without end
 if a > 0, or if a = 0 and b > 0. Every model is weighed by its prior and by how well it fits the
-points. The level and the exponent a are integrated out in closed form, and the rest lie on a grid.
-All positions and ratios here are logarithms, and positions rise toward the limit.
+points. The intercept and the exponent a are integrated out in closed form, and the rest lie on a
+grid. All positions and ratios here are logarithms, and positions rise toward the limit.
 """
 
 from collections.abc import Iterator
@@ -46,7 +46,8 @@ class Question(NamedTuple):
     claimed: Rate
     sign: int  # 1 if measured / claimed must stay bounded, and -1 if its inverse must
     up_to_logs: bool = False  # then only a power counts as growth
-    is_all_there_is: bool = False  # no further point can tell the stated rate from a look-alike
+    # No further point, other profile or ceiling can tell the stated rate from a look-alike.
+    is_the_only_evidence: bool = False
     may_hide_a_term: bool = False  # the measurement hardly moves, and noise covers the rest
 
 
@@ -73,13 +74,13 @@ def growth(position: Array, ratio: Array, covariance: Array, question: Question)
     models = _library(tuple(position), question)
     misfit_covariances, scatter, log_prior = _misfits(tuple(position))
 
-    # Whiten the points under each kind of misfit, and project out the unknown level.
+    # Whiten the points under each kind of misfit, and project out the unknown intercept.
     whiten = np.linalg.inv(np.linalg.cholesky(covariance + misfit_covariances))
-    level = whiten.sum(axis=2)
-    size = np.linalg.norm(level, axis=1)
+    intercept = whiten.sum(axis=2)
+    size = np.linalg.norm(intercept, axis=1)
     log_prior = log_prior + np.log(whiten.diagonal(axis1=1, axis2=2)).sum(axis=1) - np.log(size)
-    level /= size[:, None]
-    whiten -= level[:, :, None] * (level[:, None, :] @ whiten)
+    intercept /= size[:, None]
+    whiten -= intercept[:, :, None] * (intercept[:, None, :] @ whiten)
 
     # Fit a power to what each model leaves. Arrays have a row for each kind of misfit, and a column
     # for each model.
@@ -129,7 +130,7 @@ def _library(places: tuple[float, ...], question: Question) -> _Model:
         models.append(_Model(values, prior, PRIORS.wrong_power, 0, logs, False))
         models += _shifted_logs(log_x, logs, prior, without_its_log)
         if logs == without_its_log and (logs < 0 or question.up_to_logs):
-            models += _powers_for_a_log(position, values, logs, question.is_all_there_is)
+            models += _powers_for_a_log(position, values, logs, question.is_the_only_evidence)
         if logs in (0, without_its_log):
             with_a_power = PRIORS.wrong_power * PRIORS.mistake
             for term, prior_of_term in _lower_terms(position):
@@ -168,11 +169,11 @@ def _shifted_logs(
 
 
 def _powers_for_a_log(
-    position: Array, without_log: Array, logs: float, is_all_there_is: bool
+    position: Array, without_log: Array, logs: float, is_the_only_evidence: bool
 ) -> Iterator[_Model]:
     """Yield the models in which the stated rate has a log where the measurement has a power."""
     for power in _POWERS_LIKE_A_LOG:
-        is_a_look_alike = is_all_there_is and logs < 0 and power > _POWERS_LIKE_A_LOG[0]
+        is_a_look_alike = is_the_only_evidence and logs < 0 and power > _POWERS_LIKE_A_LOG[0]
         prior = PRIORS.look_alike if is_a_look_alike else PRIORS.mistake
         yield _Model(without_log + power * position, prior, 0, power, logs, False)
 
@@ -197,7 +198,8 @@ def _slow_plateaus(position: Array, log_x: Array) -> Iterator[_Model]:
     for fade, share in product(fades, shares):
         prior = PRIORS.slow_plateau / len(fades) / len(shares)
         yield _Model(np.log1p(-share * fade), prior, 0, 0, 0, True)
-        # Some slow log fits the same points, so they can stop a refutation but give no pass.
+        # A slow log fits the same points. This twin counts as growth, so that a plateau can stop
+        # a refutation, and never gives a pass.
         yield _Model(np.log1p(-share * fade), prior / 2, 0, 0, 0.5, False)
 
 
@@ -216,7 +218,7 @@ def _behind_a_constant(position: Array, log_log: Array, question: Question) -> I
             rate = sign * excess.power, sign * excess.log_power
             yield _Model(sign * values, prior / len(odds), 0, *rate, True)
 
-    may_stall = question.is_all_there_is and sign > 0 and claimed.power > 0
+    may_stall = question.is_the_only_evidence and sign > 0 and claimed.power > 0
     if may_stall:  # the measurement may be just a constant, or a log
         for logs in (0, 1, 2):
             rate = -sign * claimed.power, sign * (logs - claimed.log_power)

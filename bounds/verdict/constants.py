@@ -23,7 +23,7 @@ from greedybounds.bounds.verdict.rules import Rule
 from greedybounds.bounds.verdict.thresholds import THRESHOLDS
 
 
-class Level(NamedTuple):
+class PointRatio(NamedTuple):
     """A point's log ratio, less any rounding error, with its 95% interval."""
 
     point: Point
@@ -32,16 +32,16 @@ class Level(NamedTuple):
     high: float
 
 
-def judge_constant(side: Side, effort: float) -> Finding:
-    levels = sorted((level_of(side, point) for point in side.points), key=lambda each: -each.log)
+def judge_stated_constants(side: Side, effort: float) -> Finding:
+    ratios = sorted((ratio_at(side, point) for point in side.points), key=lambda each: -each.log)
     rare_runs = round(RUNS_FOR_A_TAIL * min(effort, 1))
-    if refutation := _refutation(side, levels, rare_runs):
+    if refutation := _refutation(side, ratios, rare_runs):
         return refutation
 
-    above = [each for each in levels if each.low > 0]
-    too_wide = [each for each in levels if each.high > math.log1p(THRESHOLDS.margin)]
-    wide = [each for each in levels if each.high > math.log1p(THRESHOLDS.wanted_margin)]
-    finalists = [each for each in levels[: THRESHOLDS.finalists] if each.point.runs < rare_runs]
+    above = [each for each in ratios if each.low > 0]
+    too_wide = [each for each in ratios if each.high > math.log1p(THRESHOLDS.margin)]
+    wide = [each for each in ratios if each.high > math.log1p(THRESHOLDS.wanted_margin)]
+    finalists = [each for each in ratios[: THRESHOLDS.finalists] if each.point.runs < rare_runs]
     doubts = heavy_tails(side, side.points, side.statistic.sign)
     doubts += [doubt for each in above for doubt in _doubts_about_a_bet(side, each.point)]
     hopeless = {doubt.point for doubt in doubts if doubt.point.runs >= RUNS_FOR_A_TAIL}
@@ -53,7 +53,7 @@ def judge_constant(side: Side, effort: float) -> Finding:
     can_grow = [each for each in above if each.point.can_get_runs]
     most_promising = [each for each in can_grow if not _doubts_about_a_bet(side, each.point)][:1]
     requests = [
-        *_twice_the_runs(side, Purpose.SETTLE, 1.0, most_promising, promise=1.0),
+        *_twice_the_runs(side, Purpose.SETTLE, 1.0, most_promising, chance_of_refuting=1.0),
         *_twice_the_runs(side, Purpose.SETTLE, 0.5, testable),
         *_twice_the_runs(side, Purpose.CONFIRM, 1.0, finalists),
     ]
@@ -62,36 +62,36 @@ def judge_constant(side: Side, effort: float) -> Finding:
         finding = heavy_tail_finding(side, doubts, None)
         return replace(finding, requests=[*requests, *finding.requests])
     # Of many ratios that are exactly 1, some have a 95% interval above it by chance.
-    unsettled = [each for each in above if level_of(side, each.point, len(levels)).low > 0]
+    unsettled = [each for each in above if ratio_at(side, each.point, len(ratios)).low > 0]
     if unsettled := unsettled or too_wide:
         return Finding(rule=Rule.TOO_CLOSE, side=side, point=unsettled[0].point, requests=requests)
     return Finding(
         rule=Rule.WITHIN,
-        is_tight=levels[0].log > math.log1p(-THRESHOLDS.margin),
+        is_tight=ratios[0].log > math.log1p(-THRESHOLDS.margin),
         side=side,
-        point=levels[0].point,
-        margin=math.expm1(max(0, *(each.high for each in levels))),
+        point=ratios[0].point,
+        margin=math.expm1(max(0, *(each.high for each in ratios))),
         requests=[*requests, *_twice_the_runs(side, Purpose.CONFIRM, 0.25, wide)],
     )
 
 
-def _refutation(side: Side, levels: Sequence[Level], rare_runs: int) -> Finding | None:
+def _refutation(side: Side, ratios: Sequence[PointRatio], rare_runs: int) -> Finding | None:
     """Bet against each setting alone, and against all together if their runs are independent."""
-    if levels[0].log <= 0:
+    if ratios[0].log <= 0:
         return None
-    wealths = {each.point: _log_wealth(side, each.point) for each in levels}
+    wealths = {each.point: _log_wealth(side, each.point) for each in ratios}
     point = max(wealths, key=wealths.__getitem__)
     # Half of the chance of error goes to the joint bet, and the settings share the other half.
     needed_together = math.log(2 / THRESHOLDS.false_refutations)
-    needed_alone = needed_together + math.log(max(len(levels), side.settings_compared))
+    needed_alone = needed_together + math.log(max(len(ratios), side.settings_compared))
     is_refuted_alone = wealths[point] > needed_alone
     is_refuted_together = not side.shares_runs and sum(wealths.values()) > needed_together
     if not (is_refuted_alone or is_refuted_together):
         return None
     # A counterexample should stand by itself, and a rare negative value would void the bet.
     wants_runs = not is_refuted_alone or (side.statistic.is_mean and point.runs < 2 * rare_runs)
-    more = [level_of(side, point)] if wants_runs else []
-    requests = _twice_the_runs(side, Purpose.CONFIRM, 1.0, more, promise=1.0)
+    more = [ratio_at(side, point)] if wants_runs else []
+    requests = _twice_the_runs(side, Purpose.CONFIRM, 1.0, more, chance_of_refuting=1.0)
     return Finding(rule=Rule.EXCEEDS, side=side, point=point, requests=requests)
 
 
@@ -104,19 +104,20 @@ def _log_wealth(side: Side, point: Point) -> float:
         return math.inf if excess.max() > 0 else 0.0
     if point.noise is not None:  # too few runs to bet on, so the table's scatter must serve
         compared = round((1 - LEVEL) / THRESHOLDS.false_refutations) * side.settings_compared
-        return math.inf if level_of(side, point, compared).low > 0 else 0.0
+        return math.inf if ratio_at(side, point, compared).low > 0 else 0.0
     if statistic.quantile is not None:
         allowed = 1 - statistic.quantile if statistic.sign > 0 else statistic.quantile
         return log_wealth(np.where(excess > 0, 1 - allowed, -allowed), allowed)
     if _doubts_about_a_bet(side, point):
         return 0.0
-    return log_wealth(excess, _known_loss(side, point) or _inferred_loss(side, point))
+    return log_wealth(excess, _loss_by_the_support(side, point) or _inferred_loss(side, point))
 
 
-def _known_loss(side: Side, point: Point) -> float | None:
+def _loss_by_the_support(side: Side, point: Point) -> float | None:
     """Return how far a run can fall on the bound's safe side, in units of the bound.
 
-    That is known for an upper bound on values that are never negative, and for an event.
+    An upper bound on values that are never negative has such a limit, and so has an event. The
+    support is that of all the runs so far, and the bet's error rate assumes it to be the true one.
     """
     if side.statistic.sign > 0 and side.support.is_nonnegative:
         return 1.0
@@ -138,7 +139,7 @@ def _doubts_about_a_bet(side: Side, point: Point) -> list[Doubt]:
     if point.is_exact or point.noise or not side.statistic.is_mean:
         return []
     doubts = heavy_tails(side, [point], -side.statistic.sign)
-    if doubts or _known_loss(side, point):
+    if doubts or _loss_by_the_support(side, point):
         return doubts
     tail = tail_of(point.values, -side.statistic.sign)
     shows_no_tail = np.ptp(point.values) == 0 and (
@@ -147,26 +148,27 @@ def _doubts_about_a_bet(side: Side, point: Point) -> list[Doubt]:
     return [Doubt(point, tail)] if shows_no_tail or not tail.is_shown_light else []
 
 
-def level_of(side: Side, point: Point, comparisons: int = 1) -> Level:
+def ratio_at(side: Side, point: Point, comparisons: int = 1) -> PointRatio:
     """Several ``comparisons`` share the interval's 5%."""
     statistic, bound = side.statistic, _bound_with_rounding(side, point)
     estimate = float(statistic.level(point.values))
     ends = _interval(side, point, estimate, comparisons)
     low, high = sorted(statistic.log_ratio(end, bound) for end in ends)
-    return Level(point, low, statistic.log_ratio(estimate, bound), high)
+    return PointRatio(point, low, statistic.log_ratio(estimate, bound), high)
 
 
 def _interval(side: Side, point: Point, estimate: float, comparisons: int) -> Interval:
-    statistic, values, level = side.statistic, point.values, 1 - (1 - LEVEL) / comparisons
+    statistic, values = side.statistic, point.values
+    confidence = 1 - (1 - LEVEL) / comparisons
     if point.is_exact or statistic.every_run:
         return estimate, estimate
     if point.noise is not None:
-        low, high = (math.exp(min(end, 700)) for end in point.noise.interval(level))
+        low, high = (math.exp(min(end, 700)) for end in point.noise.interval(confidence))
         return estimate * low, estimate * high
     if statistic.quantile is not None:
-        return quantile_interval(values, statistic.quantile, level)
+        return quantile_interval(values, statistic.quantile, confidence)
     if side.support.are_events:
-        return probability_interval(int(values.sum()), point.runs, level)
+        return probability_interval(int(values.sum()), point.runs, confidence)
     return Mean.of(values, comparisons).interval or (-math.inf, math.inf)
 
 
@@ -184,9 +186,21 @@ def _could_be_settled(side: Side, point: Point) -> bool:
 
 
 def _twice_the_runs(
-    side: Side, purpose: Purpose, worth: float, levels: Iterable[Level], promise: float = 0.0
+    side: Side,
+    purpose: Purpose,
+    worth: float,
+    ratios: Iterable[PointRatio],
+    chance_of_refuting: float = 0.0,
 ) -> list[Request]:
-    runs = {each.point: 2 * each.point.runs for each in levels if each.point.can_get_runs}
+    runs = {each.point: 2 * each.point.runs for each in ratios if each.point.can_get_runs}
     if not runs:
         return []
-    return [Request(purpose=purpose, side=side, worth=worth, runs=runs, promise=promise)]
+    return [
+        Request(
+            purpose=purpose,
+            side=side,
+            worth=worth,
+            runs=runs,
+            chance_of_refuting=chance_of_refuting,
+        )
+    ]

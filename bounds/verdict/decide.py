@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from greedybounds.bounds.verdict.constants import judge_constant, level_of
+from greedybounds.bounds.verdict.constants import judge_stated_constants, ratio_at
 from greedybounds.bounds.verdict.evidence import Evidence, Side
 from greedybounds.bounds.verdict.findings import Decision, Finding, Request
+from greedybounds.bounds.verdict.heavy_tails import heavy_tails
 from greedybounds.bounds.verdict.rates import judge_other_end, judge_points, judge_profile
 from greedybounds.bounds.verdict.rules import PASSES, Rule, Verdict, gravest
 from greedybounds.bounds.verdict.thresholds import THRESHOLDS
@@ -35,8 +36,8 @@ def decide(evidence: Evidence) -> Decision:
 
     Each side is judged by its own rules, and the gravest finding gives the verdict.
     """
-    rate_sides = [side for side in evidence.sides if side.has_constant]
-    stated_sides = [side for side in evidence.sides if not side.has_constant]
+    rate_sides = [side for side in evidence.sides if side.has_unknown_c]
+    stated_sides = [side for side in evidence.sides if not side.has_unknown_c]
     findings = []
     for side in rate_sides:
         findings += _judge_rate(side, evidence.effort, has_ceiling=bool(stated_sides))
@@ -44,7 +45,7 @@ def decide(evidence: Evidence) -> Decision:
         findings = [_beside_a_ceiling(each, stated_sides, evidence) for each in findings]
     for side in stated_sides:
         if not side.is_advisory:
-            findings.append(judge_constant(side, evidence.effort))
+            findings.append(judge_stated_constants(side, evidence.effort))
 
     gaps = [Finding(rule=Rule.UNTESTED, untested=each) for each in evidence.untested]
     if any(each.spoils_a_violation for each in evidence.untested):
@@ -78,14 +79,19 @@ def _judge_rate(side: Side, effort: float, has_ceiling: bool) -> list[Finding]:
 def _beside_a_ceiling(finding: Finding, ceilings: Sequence[Side], evidence: Evidence) -> Finding:
     """A claim that gives a value for C says how large a ratio it expects."""
     if finding.verdict == "violated":
-        is_past = any(level_of(side, point).log > 0 for side in ceilings for point in side.points)
+        is_past = any(ratio_at(side, point).log > 0 for side in ceilings for point in side.points)
         return finding if is_past else replace(finding, rule=Rule.UNDER_CEILING, requests=[])
-    if finding.verdict == "inconclusive" and evidence.may_stay_far_under and finding.side:
-        statistic, points = finding.side.statistic, finding.side.points
-        worst = max(float(statistic.level(point.values)) / point.bound for point in points)
-        if statistic.sign > 0 and worst < THRESHOLDS.far_under:
-            return replace(finding, rule=Rule.FAR_UNDER, is_tight=False, requests=[])
+    has_an_open_slope = finding.rule in (Rule.MAY_GROW, Rule.STILL_RISING, Rule.ZEROS)
+    if has_an_open_slope and evidence.may_stay_far_under and _is_far_under(finding.side):
+        return replace(finding, rule=Rule.FAR_UNDER, is_tight=False, requests=[])
     return finding
+
+
+def _is_far_under(side: Side | None) -> bool:
+    if side is None or side.statistic.sign < 0 or heavy_tails(side, side.points, 1):
+        return False
+    ratios = [float(side.statistic.level(point.values)) / point.bound for point in side.points]
+    return max(ratios) < THRESHOLDS.far_under
 
 
 def _tightness(findings: Sequence[Finding], is_two_sided: bool) -> Verdict:

@@ -97,7 +97,7 @@ class Profile:
         return summarise(places, values, quantile=statistic.quantile)
 
     @cached_property
-    def stated(self) -> "Profile":
+    def part_in_range(self) -> "Profile":
         """The part of it that lies in the stated ranges."""
         count = sum(not point.is_beyond for point in self.points)
         if count == len(self.points):
@@ -110,13 +110,13 @@ class Side:
     """One inequality: an upper or a lower bound, with C or with stated constants."""
 
     statistic: Statistic
-    has_constant: bool
+    has_unknown_c: bool
     points: Sequence[Point]  # the settings in the stated ranges, at which it must hold
     support: Support
     profiles: Sequence[Profile] = ()  # with stated constants they only describe
     tolerance: float = TOLERANCE  # on a slope
     up_to_logs: bool = False
-    settings_compared: int = 0  # if the points are the worst of more, or more may be added
+    settings_compared: int = 1  # if the points are the worst of more, or more may be added
     shares_runs: bool = False  # whether one run may serve several points
     has_instances: bool = False  # whether each point is the worst instance that a search found
     # A ceiling on C that was set for another algorithm refutes nothing. It still tells whether a

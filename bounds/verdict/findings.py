@@ -28,7 +28,7 @@ class Request:
     needs_further_point: bool = False
     would_use_further_point: bool = False  # if that is cheaper than the runs
     would_use_search: bool = False
-    promise: float = 0.0  # the chance that it leads to a refutation
+    chance_of_refuting: float = 0.0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

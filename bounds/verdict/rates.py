@@ -82,21 +82,27 @@ def judge_other_end(side: Side, profile: Profile) -> list[Finding]:
 
 def trend_of(side: Side, profile: Profile, curve: Curve, has_ceiling: bool = False) -> Trend:
     is_fixed = not (profile.can_go_further or profile.points[-1].is_beyond)
-    is_all_there_is = is_fixed and len(side.profiles) == 1 and not has_ceiling
+    is_the_only_evidence = is_fixed and len(side.profiles) == 1 and not has_ceiling
     has_noise = side.support.has_spread or any(point.runs == 1 for point in profile.points)
-    ratio_slope = np.polyfit(profile.direction * np.log(curve.x), np.log(curve.level), 1)[0]
-    hardly_moves = bool(ratio_slope < -profile.claimed.power / 2)
     question = Question(
         profile.claimed,
         side.statistic.sign,
-        is_all_there_is=is_all_there_is,
-        may_hide_a_term=has_noise and hardly_moves,
+        is_the_only_evidence=is_the_only_evidence,
+        may_hide_a_term=has_noise and _may_hide_a_term(profile, curve),
     )
     stderr = profile.bound_stderr
     if np.ndim(stderr):
         by_x = dict(zip(profile.x, np.asarray(stderr), strict=True))
         stderr = np.array([by_x[x] for x in curve.x.tolist()])
     return Trend(curve, profile.direction, question, side.tolerance, stderr)
+
+
+def _may_hide_a_term(profile: Profile, curve: Curve) -> bool:
+    """Tell whether the measurement hardly moves, on a range too short to put that beyond doubt."""
+    position, power = profile.direction * np.log(curve.x), profile.claimed.power
+    ratio_slope = np.polyfit(position, np.log(curve.level), 1)[0]
+    is_short = power * np.ptp(position) < math.log(THRESHOLDS.long_range)
+    return bool(ratio_slope < -power / 2 and is_short)
 
 
 def _rule_for_a_trend(trend: Trend) -> Rule:
@@ -117,7 +123,7 @@ def _rule_up_to_logs(side: Side, profile: Profile, plain: Trend) -> tuple[Rule, 
     """
     curve, sign, direction = plain.curve, side.statistic.sign, profile.direction
     any_logs = Trend(curve, direction, Question(profile.claimed, sign, True), side.tolerance)
-    chance = any_logs.growth.chance
+    chance = any_logs.growth.chance  # a log doubles too, so a doubling adds nothing here
     if chance > 1 - THRESHOLDS.sure and _rule_for_a_trend(plain) is Rule.GROWS:
         return Rule.GROWS, any_logs
     if chance < THRESHOLDS.pass_under / THRESHOLDS.odds_once_doubled:
@@ -139,27 +145,30 @@ def _with_the_search_in_mind(rule: Rule, side: Side, profile: Profile, trend: Tr
             return Rule.NOT_FOLLOWED
         if side.has_instances and not trend.ends_at_its_top:
             return Rule.SEARCH_FELL_SHORT  # it may only be recovering from a dip
-        stated = _stated_trend(side, profile)
-        if stated and stated.chance < THRESHOLDS.within_the_range and not stated.is_steep:
+        in_range = _trend_in_range(side, profile)
+        if in_range and in_range.chance < THRESHOLDS.within_the_range and not in_range.is_steep:
             return Rule.ONLY_BEYOND
-    if rule is Rule.BOUNDED and (stated := _stated_trend(side, profile)):
+    if rule is Rule.BOUNDED and (in_range := _trend_in_range(side, profile)):
         # The search is weaker further out, so a fall there does not undo a rise before it.
-        from_the_end, doubling = slice(len(stated.heights) - 1, None), math.log(THRESHOLDS.doubling)
+        from_the_end, doubling = (
+            slice(len(in_range.heights) - 1, None),
+            math.log(THRESHOLDS.doubling),
+        )
         rise = trend.lows[from_the_end].max(initial=-math.inf) - trend.heights[0]
         fall = trend.heights[from_the_end].max(initial=-math.inf) - trend.heights[-1]
         grew = (
-            side.has_instances and not side.up_to_logs and _rule_for_a_trend(stated) is Rule.GROWS
+            side.has_instances and not side.up_to_logs and _rule_for_a_trend(in_range) is Rule.GROWS
         )
         if grew or min(rise, fall) > doubling:
             return Rule.SEARCH_FELL_SHORT
     return rule
 
 
-def _stated_trend(side: Side, profile: Profile) -> Trend | None:
+def _trend_in_range(side: Side, profile: Profile) -> Trend | None:
     """Return the trend within the stated range, if the profile goes beyond that."""
-    if profile.stated is profile:
+    if profile.part_in_range is profile:
         return None
-    curve = profile.stated.curve(side.statistic)
+    curve = profile.part_in_range.curve(side.statistic)
     if curve.x.size < FEWEST_POINTS:
         return None
     question = Question(profile.claimed, side.statistic.sign)
@@ -184,6 +193,9 @@ def _judge_zeros(side: Side, profile: Profile, curve: Curve) -> Finding | None:
     if _unseen_ratio(side, profile, end) <= _shown_ratio(side, profile):
         if doubts := heavy_tails(side, profile.points, 1):
             return heavy_tail_finding(side, doubts, profile)
+        in_range = _trend_in_range(side, profile)
+        if in_range and in_range.is_steep and profile.part_in_range.points[-1].values.max() > 0:
+            return replace(found, rule=Rule.SEARCH_FELL_SHORT, trend=in_range)  # as past a pole
         requests = _runs_for_rare_values(side, profile, 1.0)
         return replace(found, rule=Rule.VANISHES, requests=requests)
     return _with_more_runs(found, [end])
@@ -232,15 +244,17 @@ def _requests(
         # Further out a rare event is rarer still, so the last point must be known first.
         would_use_further_point=rule is Rule.NOT_FOLLOWED or trend.highs[-1] - trend.lows[-1] < 1,
         would_use_search=True,
-        promise=trend.chance,
+        chance_of_refuting=trend.chance,
     )
     if rule is Rule.GROWS:
         is_sure = trend.chance > 1 - THRESHOLDS.sure
         return [] if is_sure else [replace(request, purpose=Purpose.CONFIRM, worth=0.25)]
     if rule is Rule.ONLY_BEYOND:
-        stated = _stated_trend(side, profile)
-        assert stated is not None
-        runs = _worth_doubling(profile, stated.variance_by_point(stated.whole, stated.last_half))
+        in_range = _trend_in_range(side, profile)
+        assert in_range is not None
+        runs = _worth_doubling(
+            profile, in_range.variance_by_point(in_range.whole, in_range.last_half)
+        )
         return [replace(request, runs=runs, worth=0.25)]
     if rule is not Rule.BOUNDED:
         is_rising = trend.is_steep or trend.chance > THRESHOLDS.violated_over
@@ -252,7 +266,7 @@ def _requests(
     if trend.chance > THRESHOLDS.sure:
         # The nearer the chance is to stopping a pass, the more it is worth to lower it.
         doubt = math.log(trend.chance / THRESHOLDS.sure, THRESHOLDS.pass_under / THRESHOLDS.sure)
-        is_in_doubt = doubt > LIKELY
+        is_in_doubt = doubt > 1 / 2  # it is nearer to that than to being sure
         confirm = replace(
             request,
             purpose=Purpose.CONFIRM,
@@ -270,7 +284,7 @@ def _requests(
 
 def _runs_for_rare_values(side: Side, profile: Profile, effort: float) -> list[Request]:
     """A rare large value can break an upper bound on a mean, most of all at the open end."""
-    end, wanted = profile.stated.points[-1], round(RUNS_FOR_A_TAIL * effort)
+    end, wanted = profile.part_in_range.points[-1], round(RUNS_FOR_A_TAIL * effort)
     if side.statistic.sign < 0 or not side.statistic.is_mean:
         return []
     if not end.can_get_runs or end.runs >= wanted:

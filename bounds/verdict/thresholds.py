@@ -21,6 +21,7 @@ class Thresholds:
     odds_once_doubled: float = 3.5  # multiplies the odds of growth for such a ratio
     within_the_range: float = 0.05  # the chance of growth that the stated range must leave
     slope_confidence: float = 0.97  # of the slopes that are held to the tolerance
+    long_range: float = 1000  # a bound that grows so many times would show any plausible term
     far_under: float = 0.1  # a share of the predicted value
 
 

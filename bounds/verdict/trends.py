@@ -105,7 +105,7 @@ class Trend:
 
     @property
     def chance(self) -> float:
-        """The chance of growth. Models that level off are less to be trusted after a doubling."""
+        """The models' chance of growth, raised after a doubling, which few bounded ratios show."""
         chance = self.growth.chance
         weight = chance * (THRESHOLDS.odds_once_doubled if self.has_doubled else 1)
         return weight / (weight + 1 - chance)

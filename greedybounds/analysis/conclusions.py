@@ -15,7 +15,7 @@ from greedybounds.bounds.language.statement import SIGNS, Sense, Statement
 from greedybounds.bounds.statistics.ratios import Ratio
 from greedybounds.bounds.statistics.slopes import Interval, regression
 from greedybounds.bounds.verdict import evidence
-from greedybounds.bounds.verdict.constants import level_of
+from greedybounds.bounds.verdict.constants import ratio_at
 from greedybounds.bounds.verdict.findings import Decision, Finding
 from greedybounds.bounds.verdict.rates import trend_of
 from greedybounds.bounds.verdict.rules import PASSES, Rule
@@ -94,11 +94,11 @@ def _under_stated_constants(
     found: Profile, side: evidence.Side, judged: evidence.Profile, finding: Finding, is_flat: bool
 ) -> None:
     """A slope refutes nothing here. Blame a variable only if it leads from a pass to a failure."""
-    levels = [level_of(side, point) for point in judged.points]
-    is_settled = [level.high <= math.log1p(THRESHOLDS.margin) for level in levels]
+    ratios = [ratio_at(side, point) for point in judged.points]
+    is_settled = [level.high <= math.log1p(THRESHOLDS.margin) for level in ratios]
     if finding.verdict in PASSES:
         found.verdict = "tight" if is_flat and finding.is_tight else "holds"
-    elif finding.verdict == "violated" and levels[0].high < 0 < levels[-1].low:
+    elif finding.verdict == "violated" and ratios[0].high < 0 < ratios[-1].low:
         found.verdict, found.reason = "violated", "The bound fails toward its open end."
     elif finding.rule is Rule.TOO_CLOSE and is_settled[0] and not is_settled[-1]:
         way, last = "up" if judged.direction > 0 else "down", judged.x[is_settled.index(False) - 1]
@@ -151,7 +151,7 @@ def conclude(
         if coverage is not None:
             sentences += remarks.limits_of_a_pass(result, coverage)
         if result.held_fixed:
-            sentences.append(f"Held fixed: {setting_text(result.held_fixed)}.")
+            sentences.append(result.about_held_fixed())
     result.reason = " ".join(filter(None, sentences))
 
 

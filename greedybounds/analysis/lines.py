@@ -12,7 +12,7 @@ from greedybounds.analysis.reasons import in_words, missed_share
 from greedybounds.bounds.statistics.band import Band
 from greedybounds.bounds.statistics.ratios import Statistic
 from greedybounds.bounds.statistics.slopes import Curve, slope_weights
-from greedybounds.bounds.verdict.constants import level_of
+from greedybounds.bounds.verdict.constants import ratio_at
 from greedybounds.bounds.verdict.evidence import Profile, Side, Support
 from greedybounds.bounds.verdict.findings import Decision, Finding
 from greedybounds.bounds.verdict.rates import trend_of
@@ -44,7 +44,7 @@ def rate_sides(
     return [
         Side(
             statistic=Statistic(sign, quantile),
-            has_constant=True,
+            has_unknown_c=True,
             points=profile.points,
             support=support,
             profiles=[profile],
@@ -71,7 +71,7 @@ def record_line(
     result.notes += _notes(curve, np.log(curve.level / divisor), result.tolerance)
     for ceiling in decision.evidence.sides:
         if ceiling.is_advisory and any(
-            level_of(ceiling, point).log > 0 for point in ceiling.points
+            ratio_at(ceiling, point).log > 0 for point in ceiling.points
         ):
             name, limit = (
                 ("ceiling", result.ceiling)
@@ -98,7 +98,7 @@ def record_line(
 
 def _to_explain(decision: Decision) -> list[Finding]:
     """Two sides of a rate may say much the same, so only the one in more doubt is shown."""
-    of_the_rate = [each for each in decision.reasons if each.side and each.side.has_constant]
+    of_the_rate = [each for each in decision.reasons if each.side and each.side.has_unknown_c]
     others = [each for each in decision.reasons if each not in of_the_rate]
     if not of_the_rate:
         return others

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from greedybounds.bounds.language.sides import POSITION
 from greedybounds.bounds.statistics.band import axis_symbol, rate_text
-from greedybounds.bounds.verdict.constants import level_of
+from greedybounds.bounds.verdict.constants import ratio_at
 from greedybounds.bounds.verdict.evidence import Gap, Point, Profile, Untested
 from greedybounds.bounds.verdict.findings import Finding
 from greedybounds.bounds.verdict.rules import Rule
@@ -59,8 +59,8 @@ def _rival(finding: Finding) -> str:
 def _ratio(finding: Finding) -> str:
     assert finding.side is not None
     assert finding.point is not None
-    level = level_of(finding.side, finding.point)
-    low, value, high = (math.exp(min(log, 700)) for log in level[1:])
+    ratio = ratio_at(finding.side, finding.point)
+    low, value, high = (math.exp(min(log, 700)) for log in (ratio.low, ratio.log, ratio.high))
     ends = f" [{low:.4g}, {high:.4g}]" if low < high else ""
     return f"{value:.6g}{ends}{_at(finding.point)}"
 
@@ -105,8 +105,8 @@ def _only_beyond(finding: Finding) -> str:
     profile, _ = _line(finding)
     return (
         f"The ratio {_moves(finding)} only beyond the stated range, past {profile.variable} = "
-        f"{profile.stated.x[-1]:g}. If the statement and the measure are meant to hold there, "
-        "widen the range. If not, end it with given."
+        f"{profile.part_in_range.x[-1]:g}. If the statement and the measure are meant to hold "
+        "there, widen the range. If not, end it with given."
     )
 
 
@@ -142,10 +142,13 @@ def _still_rising(finding: Finding) -> str:
 def _other_end(finding: Finding) -> str:
     profile, _ = _line(finding)
     name = profile.variable
+    end = profile.points[-1].setting[name]
+    nears_a_pole = profile.x[-1] != end  # then x is the distance to that
+    remedy = "vary the distance to its limit" if nears_a_pole else "make that the open end"
     return (
-        f"The ratio still rises toward {name} = {profile.points[-1].setting[name]:g}, which is not "
-        f"the open end of its range. If the statement is meant to go on past there, make that the "
-        "open end in limits, or vary the distance to it. If not, name the open end in limits."
+        f"The ratio still rises toward {name} = {end:g}, which is not "
+        f"the open end of its range. If the statement is meant to go on past there, {remedy}. If "
+        "not, name the open end in limits."
     )
 
 

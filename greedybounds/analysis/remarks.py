@@ -109,4 +109,6 @@ def compared(result: TheoremResult, coverage: Coverage) -> str:
         if coverage.longest_array > MOST_POSITIONS:
             where = f", at each position {POSITION}, or at about {MOST_POSITIONS} if there are more"
         return f"the means of the two sides over runs{where}"
-    return f"the two sides in single runs{where and where + ' at once'}, for {which}"
+    if where:
+        where += " at once"
+    return f"the two sides in single runs{where}, for {which}"

@@ -123,7 +123,7 @@ class _Table:
             points = [point for profile in profiles for point in profile.points]
         return Side(
             statistic=Statistic(sign),
-            has_constant=self.statement.has_constant,
+            has_unknown_c=self.statement.has_constant,
             points=points,
             support=self.support,
             profiles=profiles,
@@ -157,7 +157,7 @@ class _Table:
             elif finding.verdict == "violated" and finding.profile:
                 counterexample = measured(finding.profile.points[-1])
         worst = self.worst(np.arange(len(self.settings)), side.statistic.sign)
-        if not side.has_constant:
+        if not side.has_unknown_c:
             worst = findings[0].point or worst
         return conclusions.Found(measured(worst), counterexample, profiles)
 

@@ -25,6 +25,7 @@ _EXAMPLES = {
     "--over": "T=256..8192, sigma=0.1 or adversary=zero,bisect",
     "--derived": "warm_start=2*p",
     "--letters": "d=p,K=k,R_T=regret",
+    "--limits": "sigma=small,k=none",
 }
 _WORDS = {"True": True, "False": False}
 
@@ -59,8 +60,10 @@ class Request:
             over[name] = next(from_files, value)
         options = [("seed", seed), ("profile", self.profile if self.profile != "quick" else None)]
         options += [("claims", file) for file in self.claim_files] + [("policy", self.policy)]
-        letters = ",".join(map("=".join, self.changes.get("letters", {}).items())) or None
-        options += [*self.bandit.items(), *(self.changes | {"letters": letters}).items()]
+        options += self.bandit.items()
+        for name, value in self.changes.items():
+            is_pairs = isinstance(value, dict)
+            options.append((name, ",".join(map("=".join, value.items())) if is_pairs else value))
         if self.repair and at is None:
             options.append(("repair", True))
         options += [("derived", text) for text in self.derived]
@@ -128,7 +131,10 @@ def requested(request: Request, tell: Tell) -> tuple[list[Stated | Study], list[
         given = [*conditions_in(theorem.given), *request.given]
         kept = {name: value for name, value in theorem.over.items() if name not in derived}
         rules = {**theorem.derived, **derived}
-        return moved(theorem, given=given, derived=rules, over=kept, **request.changes).at(**over)
+        changes = request.changes | {
+            "limits": {**theorem.limits, **request.changes.get("limits", {})}
+        }
+        return moved(theorem, given=given, derived=rules, over=kept, **changes).at(**over)
 
     return [changed(item) if isinstance(item, Theorem) else item for item in items], loaded
 
@@ -163,8 +169,8 @@ def _assignment(text: str, flag: str) -> tuple[str, str]:
     return name, value
 
 
-def read_letters(text: str | None) -> dict[str, str] | None:
-    return _distinct(text.split(","), "--letters") if text else None
+def read_pairs(text: str | None, flag: str) -> dict[str, str] | None:
+    return _distinct(text.split(","), flag) if text else None
 
 
 def _distinct(texts: list[str], flag: str) -> dict[str, str]:

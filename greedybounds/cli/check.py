@@ -31,6 +31,9 @@ def check(
     letters: Annotated[
         str | None, Option(help="Ties a paper's letters to a bandit's: d=p,K=k,R_T=regret.")
     ] = None,
+    limits: Annotated[
+        str | None, Option(help="Each variable's open end, large, small or none: sigma=small.")
+    ] = None,
     quantile: Annotated[
         float | None, Option(help="A theorem is about this quantile, not the mean.")
     ] = None,
@@ -42,7 +45,7 @@ def check(
         float | None, Option(help="Multiplies a theorem's runs.  [default: 1]")
     ] = None,
     repair: Annotated[
-        bool, Option("--repair", help="For a violated theorem, seek statements that survive.")
+        bool, Option("--repair", help="Seek true forms of a violated theorem, or a sharper one.")
     ] = False,
     claims: options.ClaimFiles = None,
     policy: options.PolicyName = None,
@@ -79,7 +82,7 @@ def check(
     The options from --model to --horizon describe a theorem's bandit, as in simulate.
     """
     from greedybounds import api
-    from greedybounds.catalog.request import read_letters
+    from greedybounds.catalog.request import read_pairs
     from greedybounds.cli.progress import reporting
     from greedybounds.report.terminal import print_results, theorem_text
     from greedybounds.results.records import Report
@@ -100,7 +103,8 @@ def check(
             every_run=every_run,
             probability=probability,
             effort=effort,
-            letters=read_letters(letters),
+            letters=read_pairs(letters, "--letters"),
+            limits=read_pairs(limits, "--limits"),
         ),
         bandit=options.bandit_options(context),
     )

@@ -117,7 +117,7 @@ class GridSampler:
         return [
             Side(
                 statistic=Statistic(sign, self.claim.quantile),
-                has_constant=False,
+                has_unknown_c=False,
                 points=[
                     replace(p, bound=limit * v) for p, v in zip(points, predicted, strict=True)
                 ],

@@ -205,7 +205,7 @@ def profile_slopes(result: TheoremResult) -> pd.DataFrame:
     for profile in (each for each in result.profiles if each.limit != "none"):
         slope = wording.with_interval(profile.slope, profile.interval, "z.2f")
         side, verdict = profile.side if is_two_sided else "", wording.profile_verdict(profile)
-        rows.append([profile.variable, side, profile.limit, slope, verdict])
+        rows.append([wording.variable_of(profile), side, profile.limit, slope, verdict])
     return _filled(["variable", "side", "open end", "slope [99% interval]", "verdict"], rows)
 
 

@@ -43,14 +43,14 @@ def _draw_profiles(
     grid: list[Axes], columns: int, result: TheoremResult, old: TheoremResult | None
 ) -> None:
     """All panels share the ratio's axis, so that a rise stands out against the flat ones."""
-    earlier = {(p.variable, p.side): p for p in old.profiles} if old else {}
+    earlier = {wording.along(p): p for p in old.profiles} if old else {}
     drawn = [*result.profiles, *earlier.values()]
     heights = [point.ratio or 0 for profile in drawn for point in profile.points]
     if not result.has_constant:
         heights.append(1.0)
     heights = np.maximum(heights, max(heights) / 1e4)[np.array(heights) > 0].tolist()
     for place, (axes, profile) in enumerate(zip(grid, result.profiles, strict=False)):
-        if before := earlier.get((profile.variable, profile.side)):
+        if before := earlier.get(wording.along(profile)):
             _draw_points(axes, before, color=ORANGE, marker="s", markerfacecolor="none")
         _draw_profile(axes, profile)
         if not result.has_constant:

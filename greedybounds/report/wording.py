@@ -244,8 +244,14 @@ def constant_moved(old: TheoremResult | None, new: TheoremResult | None) -> str:
     return f"C moves by a factor of {with_interval(new.constant / old.constant, ends, '.3g')}."
 
 
+def variable_of(profile: Profile) -> str:
+    held = setting_text(profile.held)
+    return f"{profile.variable} at {held}" if held else profile.variable
+
+
 def along(profile: Profile) -> str:
-    return f"{profile.variable} (lower side)" if profile.side == "lower" else profile.variable
+    name = variable_of(profile)
+    return f"{name} (lower side)" if profile.side == "lower" else name
 
 
 def profile_verdict(profile: Profile) -> str:
@@ -255,16 +261,15 @@ def profile_verdict(profile: Profile) -> str:
 
 def reason_beside_facts(result: TheoremResult) -> str:
     """Return the reason without its list of what was held fixed, which the facts give."""
-    if not result.held_fixed:
-        return result.reason
-    return re.sub(r"\s*Held fixed:.*?(\.(?=\s)|$)", "", result.reason)
+    return result.reason.replace(f" {result.about_held_fixed()}", "")
 
 
 def tight_in(result: TheoremResult) -> str:
     if not survives(result) or not result.has_constant:
         return ""
-    loose = {profile.variable for profile in result.profiles if profile.verdict != "tight"}
-    return ", ".join(dict.fromkeys(p.variable for p in result.profiles if p.variable not in loose))
+    main = [profile for profile in result.profiles if not profile.held]
+    loose = {profile.variable for profile in main if profile.verdict != "tight"}
+    return ", ".join(dict.fromkeys(p.variable for p in main if p.variable not in loose))
 
 
 def constant(result: TheoremResult) -> str:

@@ -8,7 +8,15 @@ from pydantic import PositiveInt, model_validator
 
 from greedybounds.bounds.language.statement import Sense
 from greedybounds.bounds.statistics.slopes import Interval
-from greedybounds.results.base import Checked, Measured, Outcome, Profile, Record, Value
+from greedybounds.results.base import (
+    Checked,
+    Measured,
+    Outcome,
+    Profile,
+    Record,
+    Value,
+    setting_text,
+)
 from greedybounds.results.reproduction import Reproduction
 
 
@@ -138,10 +146,13 @@ class TheoremResult(Checked):
             name: value for name, value in (self.counterexample or {}).items() if name in searched
         }
 
+    def about_held_fixed(self) -> str:
+        return f"Held fixed: {setting_text(self.held_fixed)}."
+
     def values_to_repeat(self) -> dict[str, Value]:
         """Return what to fix, to see the violation again. With C, the growth must stay free."""
-        for profile in self.profiles if self.has_constant else ():
-            if profile.verdict == "violated":
+        for profile in self.profiles:
+            if self.has_constant and profile.verdict == "violated":
                 settings = [point.setting for point in profile.points]
                 return {
                     name: settings[0][name]

@@ -30,7 +30,7 @@ class FreshRuns:
         self._values: dict[Key, Array] = {}
 
     def measure(self, keys: Iterable[Key], is_hasty: bool = False) -> None:
-        """Give new settings their first runs, and the others those that were promised."""
+        """Give new settings their first runs, and the others those that were reserved."""
         runs, statistic = self.runs, self.archive.statistic
         usual = TUNING.first_runs / 3 if is_hasty else TUNING.first_runs * max(self.effort, 0.5)
         for key in keys:
@@ -45,7 +45,7 @@ class FreshRuns:
         if exact and not runs.repeats_exactly(max(exact, key=self.archive.score)):
             self._values = runs.values(PROFILE, self._counts)
 
-    def promise(self, key: Key, count: int) -> None:
+    def reserve(self, key: Key, count: int) -> None:
         self._counts[key] = max(self._counts[key], count)
 
     def values(self, key: Key) -> Array:
@@ -99,11 +99,12 @@ class Allocator:
         self._side: Side | None = None
         self._line_of: dict[Profile | None, Line] = {}
         # What has gone on each line, or on stated constants, in fresh runs and in searching.
-        self._measured: dict[Line | None, float] = defaultdict(float)
-        self._searched: dict[Line | None, float] = defaultdict(float)
+        self._spent_on_runs: dict[Line | None, float] = defaultdict(float)
+        self._spent_on_search: dict[Line | None, float] = defaultdict(float)
         self._rounds: Counter[Line | None] = Counter()
 
-    def side(self) -> Side:
+    def measure_side(self) -> Side:
+        """Draw the runs that are due, and describe the side as it then stands."""
         archive, statement = self.archive, self.archive.domain.statement
         self.fresh.measure(self._all_keys(), self.is_hasty)
         archive.drop_failures()
@@ -116,7 +117,7 @@ class Allocator:
         }
         self._side = Side(
             statistic=archive.statistic,
-            has_constant=statement.has_constant,
+            has_unknown_c=statement.has_constant,
             points=[point for point in points.values() if not point.is_beyond],
             support=archive.runs.support,
             profiles=list(filter(None, self._line_of)),
@@ -141,7 +142,7 @@ class Allocator:
         return Profile(
             variable=name,
             direction=line.direction,
-            x=list(map(line.place, line.keys)),
+            x=list(map(line.x_of, line.keys)),
             points=points,
             claimed=bound.rate(name, line.direction if line.pole is None else 0),
             in_formula=name in bound.names,
@@ -153,7 +154,10 @@ class Allocator:
     def supply(self, requests: Sequence[Request]) -> bool:
         """One refutation is enough, so the request that is likeliest to give one goes alone."""
         own = [each for each in requests if each.side is self._side and self._can_afford(each)]
-        likely = sorted((each for each in own if each.promise > LIKELY), key=lambda r: -r.promise)
+        likely = sorted(
+            (each for each in own if each.chance_of_refuting > LIKELY),
+            key=lambda r: -r.chance_of_refuting,
+        )
         if any(self._meet([request]) for request in likely):
             return True
         return not self.is_hasty and self._meet([each for each in own if each not in likely])
@@ -164,12 +168,12 @@ class Allocator:
         if line and request.needs_further_point and self.archive.next_beyond(line):
             return True
         if line is None:
-            return self._measured[None] < request.worth * TUNING.budget_for_constants * effort
+            return self._spent_on_runs[None] < request.worth * TUNING.budget_for_constants * effort
         if request.purpose is Purpose.SETTLE:
             effort = max(effort, 1)
             if self.archive.runs.support.are_events:
                 effort *= TUNING.more_for_events
-        spent = self._measured[line] + self._searched[line]
+        spent = self._spent_on_runs[line] + self._spent_on_search[line]
         is_in_time = self._rounds[line] < TUNING.most_rounds
         return is_in_time and spent < request.worth * TUNING.budget_for_a_profile * effort
 
@@ -185,8 +189,8 @@ class Allocator:
                 slots += self._extend(line, request)
                 continue
             for point, count in request.runs.items():
-                self.fresh.promise(cast(Key, point.key), count)
-                self._measured[line] += (count - point.runs) * point.cost
+                self.fresh.reserve(cast(Key, point.key), count)
+                self._spent_on_runs[line] += (count - point.runs) * point.cost
                 has_more_runs = True
             if line and self._should_search(request, line):
                 slots += [(line, place) for place in range(len(line.keys))]
@@ -202,21 +206,21 @@ class Allocator:
             return False
         # As in ski rental: go further once the runs so far have cost as much as that will.
         price = TUNING.first_runs * self.archive.runs.costs.of(key)
-        return request.needs_further_point or not request.runs or self._measured[line] >= price
+        return request.needs_further_point or not request.runs or self._spent_on_runs[line] >= price
 
     def _extend(self, line: Line, request: Request) -> list[Slot]:
         """A rise may come from places that were searched too little, so they are searched again."""
         slot = self.archive.extend(line)
         assert slot is not None
-        if request.promise > LIKELY and self.archive.next_beyond(line) is None:
-            return [(line, place) for place in range(line.stated)] + [slot]
+        if request.chance_of_refuting > LIKELY and self.archive.next_beyond(line) is None:
+            return [(line, place) for place in range(line.in_range)] + [slot]
         return [slot]
 
     def _should_search(self, request: Request, line: Line) -> bool:
         """A search's shortfall looks like a slope, so searching gets as much as runs do."""
         if not (request.would_use_search and self.archive.can_search(line)):
             return False
-        is_its_turn = self._searched[line] <= self._measured[line]
+        is_its_turn = self._spent_on_search[line] <= self._spent_on_runs[line]
         return is_its_turn or bool(self.archive.climbs)
 
     def _search(self, slots: Sequence[Slot]) -> None:
@@ -226,7 +230,7 @@ class Allocator:
         before, depth = ledger.cost, min(1 + rounds // 4, TUNING.halving)
         self.archive.explore(slots, depth, TUNING.climbing * depth * len(slots))
         for line, _ in slots:
-            self._searched[line] += (ledger.cost - before) / len(slots)
+            self._spent_on_search[line] += (ledger.cost - before) / len(slots)
 
 
 class SearchSampler:
@@ -236,7 +240,7 @@ class SearchSampler:
         self._allocators, self._untested = allocators, untested
 
     def evidence(self) -> Evidence:
-        sides = [allocator.side() for allocator in self._allocators]
+        sides = [allocator.measure_side() for allocator in self._allocators]
         effort = self._allocators[0].fresh.effort
         return Evidence(sides=sides, untested=self._untested, effort=effort)
 

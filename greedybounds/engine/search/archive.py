@@ -2,7 +2,8 @@
 
 In each generation, challengers are proposed for an incumbent, and successive halving picks the next
 incumbent. One more incumbent is free in every variable, as the worst case may lie between those
-values. The archive only proposes: none of its runs decides a verdict.
+values. The archive only proposes, and fresh runs decide. Its own runs count in two ways: they show
+what values a run can take, and any one of them can break a bound that is stated for every run.
 """
 
 import math
@@ -18,7 +19,7 @@ from greedybounds.bounds.theorems.theorem import Theorem
 from greedybounds.core.arrays import Array, generator
 from greedybounds.engine.search.challengers import Challengers
 from greedybounds.engine.search.halving import FEWEST_RUNS, race
-from greedybounds.engine.search.lines import Line, Slot, line_to_the_other_end, next_beyond
+from greedybounds.engine.search.lines import Line, Slot, Step, line_to_the_other_end, next_beyond
 from greedybounds.engine.search.proposer import Proposer
 from greedybounds.engine.search.runs import Runs
 from greedybounds.engine.search.space import Settings, with_value
@@ -54,12 +55,13 @@ class Archive:
         self.settings = Settings(self.domain, self.statistic.resolution * _ABOVE_RESOLUTION)
         self.rng, self.generation = generator(runs.sweep.seed, _SEARCH_STREAM), 0
         self.lines: list[Line] = []
-        self.free = Line(len(self.domain.names), None, [], 1)  # among them, if anything can vary
+        no_axis = len(self.domain.names)
+        self.free = Line(no_axis, None, [], 1)  # it joins the lines, if anything can vary
         self.climbs = Proposer(runs, self.statistic, theorem.effort) if self.domain.forall else None
         self.failed_beyond: dict[str, str] = {}  # why a variable's measure failed further out
         self._challengers = Challengers(runs, self.score, self.rng, theorem.effort)
         self._stored: list[Key] = []  # settings whose instances every climb starts from
-        self._next: dict[tuple[Line, Key], tuple[Key, Settings] | float | None] = {}
+        self._next: dict[tuple[Line, Key], Step] = {}
 
     # Laying out the lines
 
@@ -87,12 +89,14 @@ class Archive:
                 known.get(axis) or self.settings.grid(axis, count),
                 self.settings.ranges.get(axis),
             )
-            stated = sum(map(self.domain.in_range, keys))
-            self.lines.append(Line(axis, span, keys, stated, span.direction if span else 0))
+            in_range = sum(map(self.domain.in_range, keys))
+            self.lines.append(Line(axis, span, keys, in_range, span.direction if span else 0))
         for axis in self.settings.ranges:
             is_chosen = self.domain.names[axis] in self.theorem.limits
-            if self.domain.statement.has_constant and not is_chosen:
-                self.lines += filter(None, [line_to_the_other_end(self.settings, axis, count)])
+            if not self.domain.statement.has_constant or is_chosen:
+                continue
+            if line := line_to_the_other_end(self.settings, axis, count):
+                self.lines.append(line)
 
     def _can_be_computed(self, key: Key) -> bool:
         return key in self.runs.values("search 1", {key: 1})
@@ -101,7 +105,7 @@ class Archive:
         """Add a line at the same values, on which a choice is fixed."""
         settings = self.settings.holding(held)
         moved = (next(settings.moved(start, line.axis, key[line.axis])) for key in line.keys)
-        repaired = (settings.repaired(key, line.axis) for key in islice(moved, line.stated))
+        repaired = (settings.repaired(key, line.axis) for key in islice(moved, line.in_range))
         keys = list(filter(None, repaired))
         self.lines.append(Line(line.axis, line.span, keys, len(keys), line.direction, held=held))
         return self.lines[-1]
@@ -125,12 +129,12 @@ class Archive:
             nearly = max(map(self.score, peaks)) - TUNING.negligible
             highest = next(at for at, peak in enumerate(peaks) if self.score(peak) >= nearly)
             peaks = peaks[: max(highest + 1, TUNING.values_at_low_effort)]
-        line.keys, line.stated, line.is_at_its_reach = peaks, len(peaks), True
+        line.keys, line.in_range, line.is_at_its_reach = peaks, len(peaks), True
 
     def _peaks(self, line: Line) -> list[Key]:
         """Return for each stated place the worst setting that was tried since the place before."""
         peaks, tried = line.keys[:1], list(filter(self.domain.in_range, self.runs.tried()))
-        for before, own in pairwise(line.keys[: line.stated]):
+        for before, own in pairwise(line.keys[: line.in_range]):
             low, high = sorted([before[line.axis], own[line.axis]])
             between = [key for key in tried if low < key[line.axis] < high]
             peaks.append(max([own, *between], key=self.score))
@@ -138,7 +142,7 @@ class Archive:
 
     def _spread_along(self, line: Line, key: Key) -> list[Key]:
         """Return the setting at many random values of the line's variable."""
-        span, count = self.settings.ranges[line.axis], TUNING.first_runs * line.stated
+        span, count = self.settings.ranges[line.axis], TUNING.first_runs * line.in_range
         moved = (with_value(key, line.axis, span.sample(self.rng)) for _ in range(count))
         return list(filter(self.settings.allows, moved))
 
@@ -156,12 +160,11 @@ class Archive:
 
     def next_beyond(self, line: Line) -> Key | None:
         """Return a setting at the next value beyond the range, if the line can go there."""
-        found = self._next_step(line)
-        return found[0] if isinstance(found, tuple) else None
+        return self._next_step(line).key
 
-    def _next_step(self, line: Line) -> tuple[Key, Settings] | float | None:
+    def _next_step(self, line: Line) -> Step:
         if line.is_at_its_reach or not line.direction:
-            return None
+            return Step()
         if (line, line.keys[-1]) not in self._next:
             settings, name = self.settings.holding(line.held), self.domain.names[line.axis]
             self._next[line, line.keys[-1]] = next_beyond(
@@ -171,17 +174,16 @@ class Archive:
 
     def extend(self, line: Line) -> Slot | None:
         """Add the next value beyond the range, and return its place."""
-        found = self._next_step(line)
-        if not isinstance(found, tuple):
+        key, settings, _ = self._next_step(line)
+        if key is None or settings is None:
             return None
-        key, settings = found
         line.beyond[len(line.keys)] = settings
         line.keys.append(key)
         return line, len(line.keys) - 1
 
     def retract(self, line: Line) -> None:
         """Forget the values beyond the range, as the search may yet find a higher ridge."""
-        del line.keys[line.stated :]
+        del line.keys[line.in_range :]
         line.is_at_its_reach = False
 
     def drop_failures(self) -> None:
@@ -192,22 +194,22 @@ class Archive:
                 if why := self.runs.failures.get(line.keys[failed[0]]):
                     self.failed_beyond[self.domain.names[line.axis]] = why
                 del line.keys[failed[0] :]
-                line.stated, line.is_at_its_reach = min(line.stated, len(line.keys)), True
+                line.in_range, line.is_at_its_reach = min(line.in_range, len(line.keys)), True
 
     def too_costly_values(self) -> dict[str, float]:
         """Return the value that each variable was not taken to, for its cost."""
         steps = {line: self._next.get((line, line.keys[-1])) for line in self.lines if line.keys}
         return {
-            self.domain.names[line.axis]: step
+            self.domain.names[line.axis]: step.too_costly_value
             for line, step in steps.items()
-            if isinstance(step, int | float)
+            if step and step.too_costly_value is not None
         }
 
     # Ranking settings
 
     def incumbents(self) -> list[Key]:
         """Return those in the stated ranges, the worst first."""
-        keys = [key for line in self.lines for key in line.keys[: line.stated]]
+        keys = [key for line in self.lines for key in line.keys[: line.in_range]]
         usable = [key for key in keys if key not in self.runs.overflowed]
         return sorted(dict.fromkeys(usable or self.domain.examples), key=self.score, reverse=True)
 
@@ -281,7 +283,7 @@ class Archive:
     def _challengers_for(self, slot: Slot, top: Key, depth: int) -> list[Key]:
         line, place = slot
         settings = (
-            self.settings.holding(line.held) if place < line.stated else line.beyond.get(place)
+            self.settings.holding(line.held) if place < line.in_range else line.beyond.get(place)
         )
         if settings is None or not settings.spaces.keys() - {line.axis}:
             return []
@@ -289,7 +291,7 @@ class Archive:
             return self._challengers.free(line, settings, top, depth, self.generation == 1)
         if self.generation == 1:
             return self._challengers.first(slot, settings, depth)
-        if place >= line.stated:
+        if place >= line.in_range:
             top = line.keys[place - 1]
         elif line.held:
             top = next(filter(settings.allows, self.incumbents()), top)
@@ -297,7 +299,7 @@ class Archive:
 
     def hold_races(self, entries: Mapping[Slot, list[Key]], first_runs: int) -> None:
         """Let each slot's challengers race its incumbent, and keep the winner."""
-        for rung in range(TUNING.halving):
+        for rung in range(TUNING.rungs):
             fields = {
                 (line, at): [line.keys[at], *keys] for (line, at), keys in entries.items() if keys
             }
@@ -305,11 +307,11 @@ class Archive:
             for slot, keys in fields.items():
                 # Beyond the ranges, the last rungs would cost more than all the rest.
                 cost = self.runs.costs.of(keys[0])
-                if cost > TUNING.most_first_runs:
+                if cost > TUNING.very_costly:
                     count, last_rungs[slot] = min(first_runs, TUNING.halving), 0
                 else:
                     count = first_runs * TUNING.halving**rung
-                    last_rungs[slot] = 1 if cost > TUNING.step_beyond else 2
+                    last_rungs[slot] = 1 if cost > TUNING.costly else TUNING.rungs - 1
                 wanted |= dict.fromkeys(keys, count)
             ratios = self.ratios(wanted)
             entries = {}

@@ -56,8 +56,8 @@ class Challengers:
         # A first rung can lose the worst setting by bad luck, so these get a second chance.
         carried = (key for key in self._carried(slot, settings, top) if key not in found)
         found += self._admitted(slot, settings, carried, _CARRIED, depth + 1)
-        count = 1 if self._runs.costs.of(own) > TUNING.most_first_runs else self._mutations
-        restarts = TUNING.restart_probability if place < line.stated else 0
+        count = 1 if self._runs.costs.of(own) > TUNING.very_costly else self._mutations
+        restarts = TUNING.restart_probability if place < line.in_range else 0
         varied = self._varied(line, own, settings, restarts, count)
         found += self._admitted(slot, settings, varied, count, depth)
         return list(dict.fromkeys(found))
@@ -82,7 +82,7 @@ class Challengers:
             if line.span and min(a, b) >= 0 and max(a, b) < len(keys) and a != b
         ]
         beside = [keys[i] for i in (place - 1, place + 1) if 0 <= i < len(keys)]
-        sources = [max(keys[: max(place, line.stated)], key=self._score), *beside]
+        sources = [max(keys[: max(place, line.in_range)], key=self._score), *beside]
         others = [key for source in sources for key in settings.moved(source, axis, value)]
         self._rng.shuffle(trends)
         self._rng.shuffle(others)

@@ -16,7 +16,8 @@ _DOUBLINGS = 4  # of a generation's budget for climbs
 
 class FirstSearch:
     def __init__(self, archive: Archive, effort: float) -> None:
-        self.archive, self.effort = archive, effort
+        self.archive = archive
+        self.effort = effort  # the theorem's own, times the scale of the profile or the repair
         self.is_rising = False  # whether the search for instances still gained at its end
         self.was_exhaustive = False  # whether every setting was tried
         self.left_choices_unjudged = False
@@ -58,9 +59,11 @@ class FirstSearch:
 
     def _slots(self, generation: int, is_extra: bool = False) -> list[Slot]:
         """After the ends, every other generation goes only where it is most needed."""
-        slots = [(line, place) for line in self.archive.lines for place in range(line.stated)]
+        slots = [(line, place) for line in self.archive.lines for place in range(line.in_range)]
         if generation < _ENDS_FIRST:
-            return [(line, at) for line, at in slots if at in (0, line.stated - 1) or not line.span]
+            return [
+                (line, at) for line, at in slots if at in (0, line.in_range - 1) or not line.span
+            ]
         is_narrow = is_extra or (generation - _ENDS_FIRST) % 2
         return self.archive.dips_and_tops(slots) if is_narrow else slots
 
@@ -78,7 +81,7 @@ class FirstSearch:
             is_worth_it = is_exact or size <= most
         if not (is_worth_it and archive.free.keys and runs.costs.can_be_probed):
             return
-        ends = [line.keys[at] for line in archive.lines for at in (0, line.stated - 1)]
+        ends = [line.keys[at] for line in archive.lines for at in (0, line.in_range - 1)]
         affordable = runs.costs.runs_in_a_scan(most, ends)
         self.was_exhaustive = size <= affordable
         if self.was_exhaustive:
@@ -124,7 +127,7 @@ class FirstSearch:
         self._search_whole(added)
 
     def _search_whole(self, lines: list[Line]) -> None:
-        slots = [(line, place) for line in lines for place in range(line.stated)]
+        slots = [(line, place) for line in lines for place in range(line.in_range)]
         if slots:
             for _ in range(TUNING.generations):
                 self.archive.explore(slots, climbing=TUNING.climbing)
@@ -137,11 +140,11 @@ class FirstSearch:
 
     def _may_grow(self, worst: Key, choices: Line, line: Line) -> bool:
         """Tell whether this choice's ratio peaks at the line's open end, after a clear rise."""
-        archive, end = self.archive, line.keys[line.stated - 1]
+        archive, end = self.archive, line.keys[line.in_range - 1]
         if end[choices.axis] == worst[choices.axis]:  # then the line shows it already
             return False
         settings = archive.settings.holding({choices.axis: worst[choices.axis]})
-        values = [line.keys[at][line.axis] for at in (0, line.stated // 2, line.stated - 1)]
+        values = [line.keys[at][line.axis] for at in (0, line.in_range // 2, line.in_range - 1)]
         path = [settings.repaired(with_value(worst, line.axis, x), line.axis) for x in values]
         keys = list(filter(None, path))
         measured = archive.ratios(dict.fromkeys(keys, TUNING.halving * archive.first_rung(worst)))

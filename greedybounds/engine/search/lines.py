@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,10 +29,10 @@ class Line:
     axis: int
     span: Range | None  # None for choices, and for the incumbent that is free in every variable
     keys: list[Key]
-    stated: int  # how many of the keys lie in the stated ranges
+    in_range: int  # how many of the keys lie in the stated ranges
     direction: int = 0  # of its places, toward that end
     is_other_end: bool = False
-    pole: float | None = None  # if given, a place is the distance to it
+    pole: float | None = None  # if given, x is the distance to it
     held: Mapping[int, Any] = field(default_factory=dict)  # a choice that is fixed, by its axis
     beyond: dict[int, Settings] = field(default_factory=dict)  # where later places are searched
     is_at_its_reach: bool = False
@@ -41,11 +41,11 @@ class Line:
     def is_main(self) -> bool:
         return not (self.is_other_end or self.held)
 
-    def place(self, key: Key) -> float:
+    def x_of(self, key: Key) -> float:
         return float(key[self.axis] if self.pole is None else abs(key[self.axis] - self.pole))
 
 
-Slot = tuple[Line, int]  # a place on a line
+Slot = tuple[Line, int]  # a line, and a place on it: an index into its keys
 
 
 def line_to_the_other_end(settings: Settings, axis: int, count: int) -> Line | None:
@@ -72,16 +72,20 @@ def line_to_the_other_end(settings: Settings, axis: int, count: int) -> Line | N
     return Line(axis, span, keys, len(keys), direction, is_other_end=True, pole=pole)
 
 
-def next_beyond(
-    line: Line, stated: Settings, costs: Costs, effort: float, tries_harder: bool
-) -> tuple[Key, Settings] | float | None:
-    """Return a setting at the next value beyond the range, and the space around it.
+class Step(NamedTuple):
+    """The next setting beyond a range, with the space around it, if the line can go there."""
 
-    If there is none, return the value that would cost too much, or None at the end of the reach.
-    """
+    key: Key | None = None
+    settings: Settings | None = None
+    too_costly_value: float | None = None  # if cost is what stops it, and not the end of its reach
+
+
+def next_beyond(
+    line: Line, within: Settings, costs: Costs, effort: float, tries_harder: bool
+) -> Step:
     if line.span is None or line.span.listed or line.is_other_end or len(line.keys) < 2:
-        return None
-    axis, recent, ranges = line.axis, line.keys[-3:], stated.ranges
+        return Step()
+    axis, recent, ranges = line.axis, line.keys[-3:], within.ranges
     # Only variables that move with this one may leave their own ranges. Any other would lend this
     # one its own growth.
     following = [
@@ -99,22 +103,22 @@ def next_beyond(
     too_costly = None
     for step in steps:
         value = recent[-1][axis] * step**line.direction
-        factor = (value / line.keys[line.stated - 1][axis]) ** line.direction
+        factor = (value / line.keys[line.in_range - 1][axis]) ** line.direction
         if factor >= _ROOM * reach:
             break
         for free in (following, list(ranges)):
-            settings = stated.widened(dict.fromkeys(free, _ROOM * factor))
+            settings = within.widened(dict.fromkeys(free, _ROOM * factor))
             nearest = settings.ranges[axis].nearest(value)
             tries = [settings.along(recent[0], recent[-1], axis, nearest)]
             if tries_harder:
                 tries += settings.moved(recent[-1], axis, nearest)
             key = next(filter(None, (settings.repaired(each, axis) for each in tries)), None)
-            if key and nearest != recent[-1][axis] and not stated.domain.in_range(key):
+            if key and nearest != recent[-1][axis] and not within.domain.in_range(key):
                 if _cost_of(key, line, settings, costs) <= _ROOM * TUNING.reach:
-                    return key, settings
+                    return Step(key, settings)
                 too_costly = nearest
                 break
-    return too_costly
+    return Step(too_costly_value=too_costly)
 
 
 def _cost_of(key: Key, line: Line, settings: Settings, costs: Costs) -> float:
@@ -129,4 +133,4 @@ def _cost_of(key: Key, line: Line, settings: Settings, costs: Costs) -> float:
         step = with_value(settings.between(last, key, share), axis, value)
         if share < 1 and settings.allows(step):
             path.append(step)
-    return costs.foreseen([*path, key], axis, line.keys[line.stated - 1])
+    return costs.foreseen([*path, key], axis, line.keys[line.in_range - 1])

@@ -59,7 +59,9 @@ def _plainer(archive: Archive, key: Key, axis: int) -> Iterator[Key]:
         yield from plainer
         return
     if span and span.whole and span.direction > 0 and span.low < key[axis] <= _SMALL:
-        plainer += filter(settings.allows, [with_value(key, axis, key[axis] - 1)])
+        one_less = with_value(key, axis, key[axis] - 1)
+        if settings.allows(one_less):
+            plainer.append(one_less)
     budget, _ = climbs.afforded(_TO_SHRINK)
     for each in dict.fromkeys(plainer):
         yield from climbs(climbs.jobs(each, each, [key], budget, archive.climbing_runs(key))[:1])

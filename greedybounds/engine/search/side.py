@@ -73,10 +73,22 @@ class SideSearch:
     def search(self) -> None:
         """Run the first search, unless a blatant violation ends it."""
         has_constant = self.domain.statement.has_constant
-        is_refuted = self._grows_blatantly if has_constant else self._exceeds_blatantly
+        is_refuted = self._try_to_refute_a_rate if has_constant else self._try_to_refute_a_constant
         self.stopped_early = any(is_refuted() for _ in self.first_search.stages())
 
-    def _exceeds_blatantly(self) -> bool:
+    def resume(self) -> None:
+        """Search in full after all, if the violation that ended the search did not stand."""
+        if not self.stopped_early:
+            return
+        self.stopped_early, self._unsearched = False, []
+        for line in self.archive.lines:
+            self.archive.retract(line)
+        for _ in self.first_search.stages():
+            pass
+        if self.domain.statement.has_constant:
+            self.look_beyond()
+
+    def _try_to_refute_a_constant(self) -> bool:
         worst = self._candidates()[0]
         return self.archive.score(worst) > 0 and self._is_refuted_at(worst)
 
@@ -84,7 +96,7 @@ class SideSearch:
         allocator = Allocator(self.fresh, [], [key], is_hasty=True)
         return settle(SearchSampler([allocator])).verdict == "violated"
 
-    def _grows_blatantly(self) -> bool:
+    def _try_to_refute_a_rate(self) -> bool:
         archive = self.archive
 
         def rise(line: Line) -> float:
@@ -98,12 +110,10 @@ class SideSearch:
         )
         if line is None or rise(line) < TUNING.blatant:
             return False
-        slots = [(line, place) for place in range(line.stated - 1)]  # a low start may be a miss
+        slots = [(line, place) for place in range(line.in_range - 1)]  # a low start may be a miss
         archive.explore(slots, climbing=TUNING.climbing)
-        if (
-            settle(SearchSampler([Allocator(self.fresh, [line], is_hasty=True)])).verdict
-            == "violated"
-        ):
+        allocator = Allocator(self.fresh, [line], is_hasty=True)
+        if settle(SearchSampler([allocator])).verdict == "violated":
             self._unsearched = [other for other in archive.lines if other is not line]
             return True
         archive.retract(line)
@@ -113,11 +123,12 @@ class SideSearch:
         """A faster term can lie in wait just past a range, so a check looks one step beyond it."""
         archive, slots = self.archive, list[Slot]()
         for line in archive.lines:
-            if line.direction and len(line.keys) == line.stated:
+            if line.direction and 0 < len(line.keys) == line.in_range:
                 is_small = line.direction > 0 and line.keys[-1][line.axis] < TUNING.small_size
                 is_required = self.domain.names[line.axis] in archive.further
-                if is_required or (self.fresh.effort >= 1 and not is_small):
-                    slots += filter(None, [archive.extend(line)])
+                is_wanted = is_required or (self.fresh.effort >= 1 and not is_small)
+                if is_wanted and (slot := archive.extend(line)):
+                    slots.append(slot)
         if slots:
             archive.explore(slots, climbing=TUNING.climbing * len(slots))
 
@@ -136,9 +147,8 @@ class SideSearch:
         incumbents = self.archive.incumbents()
         if self.domain.statement.has_constant:
             return incumbents
-        if (
-            not self.domain.forall
-        ):  # a noisy search can pass over a corner, where bounds often break
+        # A noisy search can pass over a corner, where bounds often break.
+        if not self.domain.forall:
             corners = islice(self.archive.settings.corners(), _MOST_CORNERS)
             incumbents = list(dict.fromkeys([*incumbents, *corners]))
         if not self.statistic.every_run:
@@ -172,7 +182,7 @@ class SideSearch:
                 return Found(counterexample, counterexample, profiles)
             worst = self._final(self.archive.incumbents()[0], _FEW_FINAL_RUNS)
             return Found(worst, counterexample, profiles)
-        if side.has_constant:
+        if side.has_unknown_c:
             return Found(self._constant(), None, profiles)
         [point] = [finding.point for finding in findings if finding.point]
         return Found(
@@ -199,11 +209,10 @@ class SideSearch:
     def _counterexample_along(self, lines: Sequence[Line]) -> Measured:
         """Return the end of the highest line that grows, made plain in the other variables."""
         archive = self.archive
-        line = max(lines, key=lambda each: archive.score(each.keys[each.stated - 1]))
-        end = line.keys[line.stated - 1]
-        if archive.score(end) <= archive.score(
-            line.keys[0]
-        ):  # it passes its start only further out
+        line = max(lines, key=lambda each: archive.score(each.keys[each.in_range - 1]))
+        end = line.keys[line.in_range - 1]
+        passes_its_start_in_range = archive.score(end) > archive.score(line.keys[0])
+        if not passes_its_start_in_range:
             return self._final(line.keys[-1], _FEW_FINAL_RUNS)
         kept = _KEPT_OF_AN_INSTANCE if archive.climbs else _KEPT_BY_SHRINKING
         end = climbed(archive, end, line)

@@ -129,6 +129,11 @@ def _decide_and_record(searches: Sequence[SideSearch], result: TheoremResult) ->
     untested = list(dict.fromkeys(part for each in searches for part in untested_parts(each)))
     allocators = [search.allocator() for search in searches]
     decision = settle(SearchSampler(allocators, untested))
+    if decision.verdict != "violated" and any(each.stopped_early for each in searches):
+        for search in searches:
+            search.resume()
+        _decide_and_record(searches, result)
+        return
     has_infinite = any(each.archive.climbs and each.archive.climbs.infinite for each in searches)
     if has_infinite and decision.verdict != "violated":
         allocators = [search.allocator(with_infinite=True) for search in searches]

@@ -1,4 +1,4 @@
-"""The search's tuning constants. They decide how hard it looks, and never what a verdict is.
+"""The search's tuning constants. They decide what evidence is gathered, and not how it is judged.
 
 Costs are in runs of the costliest setting in the stated ranges, and budgets are at an effort of 1.
 """
@@ -28,8 +28,11 @@ class Tuning:
     blatant: float = math.log(4)  # a rise that is followed up before the first search is over
 
     # Successive halving (Jamieson and Talwalkar, 2016).
-    halving: int = 3  # a third go on to each rung, with three times the runs; also the rungs
+    halving: int = 3  # a third go on to each rung, with three times the runs
+    rungs: int = 3
     most_first_runs: int = 12  # on the first rung. It has from 2, more for a noisier measure
+    costly: float = 4  # a run that costs more races on two rungs only
+    very_costly: float = 12  # and one that costs more than this, on one, against one mutation
     clear_lead: float = 4.0  # in standard errors, to win before the last rung
     negligible: float = 0.01  # a smaller relative gain is not worth more runs
 

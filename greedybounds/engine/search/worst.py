@@ -53,7 +53,7 @@ class OneSetting:
         )
         support = archive.runs.support
         side = Side(
-            statistic=archive.statistic, has_constant=False, points=[point], support=support
+            statistic=archive.statistic, has_unknown_c=False, points=[point], support=support
         )
         return Evidence(sides=[side])
 
@@ -82,7 +82,7 @@ def worst_setting(
             archive.start({})
             while True:  # a line at a time, so that a short search still has incumbents
                 for line in archive.lines:
-                    archive.explore([(line, place) for place in range(line.stated)])
+                    archive.explore([(line, place) for place in range(line.in_range)])
         if not (tried := archive.runs.tried()):
             raise ValueError("the time limit is too short to try even one setting")
         key = max(tried, key=lambda each: (archive.runs.pooled(each).size > 2, archive.score(each)))

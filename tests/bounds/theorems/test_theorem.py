@@ -30,7 +30,7 @@ BANDIT = {
         ({"statement": "y <= C * log(n)"}, r"at n=1, p=1: the bound C \* log\(n\) is 0"),
         ({"statement": "y <= C * (5 - p)"}, "p=9.*is -4"),
         ({"statement": "y <= C * sqrt(n - p + 1)"}, "n=1, p=9.*undefined"),
-        ({"statement": "y <= C * exp(n^4)"}, "too large"),
+        ({"statement": "y <= C * exp(1000 * n)"}, "too large"),
         ({"statement": "y <= C * n + p"}, "C must multiply the whole bound"),
         ({"given": "n > 2 * q"}, "unknown variable q"),
         ({"given": "n > 10 * p"}, "the domain is empty: no setting suits n > 10"),

@@ -10,6 +10,7 @@ import pytest
 
 import greedybounds as gb
 from greedybounds.bounds.verdict.rules import Rule
+from greedybounds.report.terminal import theorem_text
 
 PASSES = ("tight", "holds")
 
@@ -77,6 +78,7 @@ def test_a_choice_that_grows_under_a_larger_one_is_refuted_by_name(spread):
     assert result.verdict == "violated"
     assert result.counterexample["method"] == "fast"
     assert "fast" in result.reason
+    assert "n at method = fast" in theorem_text(result)
 
 
 def test_growth_only_beyond_the_range_is_no_violation():
@@ -147,3 +149,23 @@ def test_a_step_says_how_often_it_fails_unless_it_must_hold_always():
     assert step.failure_interval[0] < math.exp(-5) < step.failure_interval[1]
     assert "Every step holds" not in usual.reason or "fails" in usual.reason
     assert always.steps[0].verdict == "violated"
+
+
+@pytest.mark.parametrize(("last", "verdict"), [(2**12, "inconclusive"), (2**28, "holds")])
+def test_a_flat_measurement_passes_a_growing_bound_on_a_long_grid(last, verdict):
+    grid = np.geomspace(16, last, 7)
+    claim = gb.Claim(id="c", measure=lambda x, rng: rng.lognormal(0, 0.2), grid=grid, exponent=0.5)
+    assert gb.check(claim, jobs=1).claims[0].verdict == verdict
+
+
+def test_the_command_takes_the_open_end_of_a_variable(cli, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import greedybounds as gb\n"
+        "T = gb.Theorem(id='t', statement='y <= C', measure=lambda x: 1 / x,\n"
+        "    over={'x': (0.01, 900.0)})\n"
+    )
+    words = "check", "t", "--claims", "mine.py", "--jobs", 1
+    assert cli(*words).status == 1
+    assert cli(*words, "--limits", "x=large").status == 0
+    assert "--limits x=small" in cli(*words, "--limits", "x=small", "--json").out
+    assert cli(*words, "--limits", "x=up").status == 2

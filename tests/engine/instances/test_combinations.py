@@ -36,7 +36,7 @@ def test_a_negative_instance_refutes_a_lower_bound_with_any_constant():
 def test_a_zero_that_rounding_may_have_left_is_pointed_out_and_refutes_nothing():
     result = check("y >= C", lambda x: (1 - np.cos(x**2)) / x**4, {"x": gb.Box((), 1e-5, 1)})
     assert result.verdict == "inconclusive"
-    assert "An instance measures 0" in result.reason
+    assert "The measurement is 0 or less" in result.reason
 
 
 def test_a_measure_may_ignore_some_arrays_but_not_all():

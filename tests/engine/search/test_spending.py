@@ -8,7 +8,6 @@ import pytest
 import greedybounds as gb
 from greedybounds.api import Interrupted, Sweep, check_on
 
-
 OVER = {"n": (2, 256), "p": (2, 64)}
 
 

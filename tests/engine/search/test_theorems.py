@@ -65,7 +65,9 @@ def test_a_failure_on_the_edge_of_the_condition_is_found_described_and_simplifie
 
 
 def test_a_loose_bound_gets_its_sharper_form_and_its_constant():
-    result = check(made_up(lambda n, p: 3 * (n * p) ** 0.5, "y <= C * p * sqrt(n)"))
+    loose = made_up(lambda n, p: 3 * (n * p) ** 0.5, "y <= C * p * sqrt(n)")
+    assert check(loose).suggestion == ""  # it would be unchecked
+    result = check(loose, repair=True)
     assert (result.verdict, profile(result, "n").verdict) == ("holds", "tight")
     assert profile(result, "p").slope == pytest.approx(-0.5, abs=0.03)
     assert result.suggestion == "y <= C * sqrt(p) * sqrt(n)"
@@ -170,11 +172,10 @@ def test_a_measure_that_fails_beyond_the_range_is_judged_on_the_range():
     assert "could not be extended" in result.notes[0]
 
 
-def test_a_slow_search_gets_an_estimate_and_the_time_limit_leaves_it_open(capsys):
+def test_the_time_limit_leaves_a_slow_search_open():
     result = check(made_up(lambda n, p: time.sleep(0.1) or 1, "y <= C"), max_seconds=1)
     assert result.verdict == "inconclusive"
     assert "Cut short" in result.reason
-    assert "minutes" in capsys.readouterr().err
 
 
 class AlwaysFirst:

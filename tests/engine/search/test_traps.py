@@ -49,10 +49,9 @@ def test_a_matrix_is_not_grown_far_beyond_its_range():
     assert 128 < max(sizes) <= 1024
 
 
-def test_a_term_that_shows_only_past_the_range_is_found():
+def test_a_term_that_shows_only_past_the_range_stops_a_pass():
     result = check("y <= C * T", noisy(lambda T: T + (T / 100) ** 3 / 3, 0.05), {"T": (8, 256)})
-    assert result.verdict == "violated"
-    assert result.counterexample["T"] >= 256
+    assert (result.verdict, result.rules) == ("inconclusive", ["only-beyond"])
 
 
 def three_quarters_as_two_thirds_and_a_log(seed):
@@ -93,7 +92,10 @@ def test_a_pole_at_the_closed_end_is_named():
     assert "g = 0.99" in result.reason
     assert check("y <= C / (1 - g)", measure, {"g": (0.5, 0.99)}).verdict == "tight"
     plain = check("y <= C", measure, {"g": (0.5, 0.99)})
-    assert "still rises steeply at g = 0.99" in plain.reason
+    assert "still rises toward g = 0.99" in plain.reason
+    assert "vary the distance" in plain.reason
+    past_the_pole = check("y <= C", measure, {"g": (0.5, 0.99)}, limits={"g": "large"})
+    assert past_the_pole.verdict == "inconclusive"
     ended = check("y <= C / sqrt(1 - g)", measure, {"g": (0.5, 0.99)}, limits={"g": "small"})
     assert ended.verdict in PASSES
 
@@ -220,7 +222,7 @@ def test_a_pass_on_every_run_says_what_it_can_miss():
     fields = {"over": {"n": (2, 64)}, "every_run": True, "effort": 0.1}
     theorem = gb.Theorem(id="t", statement="y <= 1", measure=lambda n, rng: rng.random(), **fields)
     [result] = gb.check(theorem, jobs=1).theorems
-    assert "settings were tried" in result.reason
+    assert "Every setting in the ranges was tried" in result.reason
     assert "can miss a failure that occurs in under" in result.reason
 
 

@@ -1,0 +1,32 @@
+"""The verdict function, on evidence that is written out by hand."""
+
+import numpy as np
+import pytest
+
+from greedybounds.bounds.statistics.ratios import Statistic
+from greedybounds.bounds.verdict.decide import decide
+from greedybounds.bounds.verdict.evidence import Evidence, Point, Profile, Side, Support
+
+
+def under_a_high_ceiling(samples):
+    """Return a claim that the mean is bounded, and far under a ceiling that only advises."""
+    points = [Point(key=x, setting={"n": x}, values=runs, bound=1e6) for x, runs in samples.items()]
+    profile = Profile(variable="n", direction=1, x=list(samples), points=points)
+    shared = {"statistic": Statistic(1), "points": points, "support": Support.of(samples.values())}
+    rate = Side(has_unknown_c=True, profiles=[profile], **shared)
+    ceiling = Side(has_unknown_c=False, is_advisory=True, **shared)
+    return Evidence(sides=[rate, ceiling], may_stay_far_under=True)
+
+
+@pytest.mark.parametrize(
+    ("draw", "grid", "verdict"),
+    [
+        (lambda rng: rng.exponential(size=8), [1, 2, 4], "holds"),
+        (lambda rng: rng.exponential(size=8), [1, 2], "inconclusive"),
+        (lambda rng: rng.random(400) ** -1.25, [1, 2, 4], "inconclusive"),
+    ],
+    ids=["an open slope", "too few points", "an infinite mean"],
+)
+def test_staying_far_under_excuses_only_an_open_slope(draw, grid, verdict):
+    rng = np.random.default_rng(0)
+    assert decide(under_a_high_ceiling({x: draw(rng) for x in grid})).verdict == verdict
