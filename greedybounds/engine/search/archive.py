@@ -280,6 +280,21 @@ class Archive:
             }
         self.hold_races(entries, self.first_rung(top) * depth)
 
+    def try_corners(self, slots: Sequence[Slot]) -> None:
+        """Race the corners of the other ranges at places beyond a range.
+
+        A ratio that grows in one corner may lie under a plateau within the range. It comes up
+        further out, where no mutation of the plateau's settings would reach it.
+        """
+        if self.climbs:  # a corner would need an instance of its own
+            return
+        corners, entries = list(self.settings.corners()), {}
+        for line, place in slots:
+            self.rng.shuffle(corners)
+            entries[line, place] = self._challengers.at_corners((line, place), corners)
+        self.renew_random_numbers()
+        self.hold_races(entries, self.first_rung(self.incumbents()[0]))
+
     def _challengers_for(self, slot: Slot, top: Key, depth: int) -> list[Key]:
         line, place = slot
         settings = (

@@ -8,7 +8,7 @@ import numpy as np
 from greedybounds.bounds.language.domain import Key
 from greedybounds.engine.search.lines import Line, Slot
 from greedybounds.engine.search.runs import Runs
-from greedybounds.engine.search.space import Settings
+from greedybounds.engine.search.space import Settings, with_value
 from greedybounds.engine.search.tuning import TUNING
 
 _PROPOSALS = 6  # for each that is wanted; a small domain may have no more new ones
@@ -61,6 +61,12 @@ class Challengers:
         varied = self._varied(line, own, settings, restarts, count)
         found += self._admitted(slot, settings, varied, count, depth)
         return list(dict.fromkeys(found))
+
+    def at_corners(self, slot: Slot, corners: Iterable[Key]) -> list[Key]:
+        """Return corners of the ranges, moved to a place beyond the line's own."""
+        line, place = slot
+        moved = (with_value(key, line.axis, line.keys[place][line.axis]) for key in corners)
+        return self._admitted(slot, line.beyond[place], moved, TUNING.corners, 1)
 
     def _varied(
         self, line: Line, start: Key, settings: Settings, restarts: float, count: int

@@ -29,7 +29,6 @@ from greedybounds.results.theorems import TheoremResult
 
 _FEW_FINAL_RUNS = TUNING.final_runs // 4
 _PRECISE_ENOUGH = 0.02  # a constant with this standard error needs no more runs than those
-_MOST_CORNERS = 8
 _KEPT_BY_SHRINKING = 0.8  # of a counterexample's ratio
 _KEPT_OF_AN_INSTANCE = 0.95  # which gives the constant too
 
@@ -125,11 +124,13 @@ class SideSearch:
         for line in archive.lines:
             if line.direction and 0 < len(line.keys) == line.in_range:
                 is_small = line.direction > 0 and line.keys[-1][line.axis] < TUNING.small_size
+                may_explode = is_small and not self.runs.costs.most_work
                 is_required = self.domain.names[line.axis] in archive.further
-                is_wanted = is_required or (self.fresh.effort >= 1 and not is_small)
+                is_wanted = is_required or (self.fresh.effort >= 1 and not may_explode)
                 if is_wanted and (slot := archive.extend(line)):
                     slots.append(slot)
         if slots:
+            archive.try_corners(slots)
             archive.explore(slots, climbing=TUNING.climbing * len(slots))
 
     def allocator(self, with_infinite: bool = False) -> Allocator:
@@ -149,7 +150,7 @@ class SideSearch:
             return incumbents
         # A noisy search can pass over a corner, where bounds often break.
         if not self.domain.forall:
-            corners = islice(self.archive.settings.corners(), _MOST_CORNERS)
+            corners = islice(self.archive.settings.corners(), TUNING.corners // 2)
             incumbents = list(dict.fromkeys([*incumbents, *corners]))
         if not self.statistic.every_run:
             return incumbents

@@ -22,6 +22,7 @@ class Tuning:
     mutations: int = 3  # of an incumbent in each later generation; one fewer at a low effort
     free_mutations: int = 8  # multiplies that for the free incumbent, where it matters most
     restart_probability: float = 0.2  # that a challenger is drawn afresh, and not mutated
+    corners: int = 16  # of the ranges, that are tried for themselves
     scanned: int = 10_000  # a cheap measure is tried at every setting, if there are no more
     dip: float = 0.15  # in the log ratio. An incumbent so far under the worst has missed something
     spike: float = math.log(1.5)  # a setting so far above a profile belongs on it

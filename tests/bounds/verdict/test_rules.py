@@ -169,3 +169,44 @@ def test_the_command_takes_the_open_end_of_a_variable(cli, tmp_path):
     assert cli(*words, "--limits", "x=large").status == 0
     assert "--limits x=small" in cli(*words, "--limits", "x=small", "--json").out
     assert cli(*words, "--limits", "x=up").status == 2
+
+
+def two_terms(rate, T, d, rng):
+    return (1 / (rate * T) + rate * d**2) * rng.lognormal(0, 0.1)
+
+
+@pytest.mark.parametrize(
+    ("statement", "fields", "sharp"),
+    [
+        (
+            "y <= C * (1 / (rate * T) + rate * d)",
+            {"measure": two_terms, "over": {"rate": (0.001, 0.1), "T": (10, 10**4), "d": (2, 64)}},
+            "y <= C * (1 / (rate * T) + rate * d^2)",
+        ),
+        (
+            "y <= C",
+            {
+                "measure": lambda x: x.sum(),
+                "over": {"d": (2, 16)},
+                "forall": {"x": gb.Ball("d", 1)},
+            },
+            "y <= C * sqrt(d)",
+        ),
+    ],
+    ids=["one term of a sum", "a factor that every instance needs"],
+)
+def test_a_repair_is_the_sharp_one(statement, fields, sharp):
+    theorem = gb.Theorem(id="t", statement=statement, **fields)
+    [result] = gb.check(theorem, jobs=1, repair=True).theorems
+    assert [repair.statement for repair in result.repairs if not repair.given] == [sharp]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_growth_in_a_corner_under_a_plateau_gives_no_pass(seed):
+    def measure(n, a, b, c, rng):
+        in_the_corner = (a * b * c / 64**3) ** 4 * n / 256
+        return max(1, in_the_corner) * rng.lognormal(0, 0.05)
+
+    over = {"n": (4, 256)} | dict.fromkeys("abc", (2, 64))
+    result = check("y <= C", measure, over, seed, limits=dict.fromkeys("abc", "none"))
+    assert result.verdict in ("violated", "inconclusive")
