@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Protocol
 
 from greedybounds.bounds.verdict.constants import judge_stated_constants, ratio_at
@@ -55,13 +56,11 @@ def decide(evidence: Evidence) -> Decision:
     verdict = gravest([finding.verdict for finding in findings])
     if verdict in PASSES and rate_sides:
         verdict = _tightness(findings, is_two_sided=len(rate_sides) == 2)
-    # One refutation is enough, so nothing else is then worth more runs.
-    refutations = [finding for finding in findings if finding.verdict == "violated"]
-    if refutations:
-        requests = min((finding.requests for finding in refutations), key=len)
-    else:
-        requests = [request for finding in findings for request in finding.requests]
-    return Decision(evidence, verdict, findings, requests)
+    # Only the findings behind the verdict are worth more runs, and one refutation is enough.
+    decision = Decision(evidence, verdict, findings, [])
+    wanted = [finding.requests for finding in decision.reasons]
+    requests = min(wanted, key=len) if verdict == "violated" else list(chain(*wanted))
+    return replace(decision, requests=requests)
 
 
 def _judge_rate(side: Side, effort: float, has_ceiling: bool) -> list[Finding]:
