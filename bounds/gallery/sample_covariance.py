@@ -20,7 +20,7 @@ THEOREM = Theorem(
     title="A covariance needs about p samples.",
     statement="deviation <= C * (sqrt(p / n) + p / n)",
     measure=deviation,
-    over={"n": (8, 256), "p": (4, 64)},
+    over={"n": (8, 2048), "p": (4, 64)},
     effort=0.5,
     source="Vershynin, 2018",
 )

@@ -64,7 +64,10 @@ CLAIMS = [
         at={"p": 32, "s": 2, "sigma": 0.02, "kappa": 0.0025},
         runs_by_point=(64, 24, 12, 10),
         why=f"{NEEDED} The two largest of k normals are about 1 / √log k apart, and the error must "
-        "fall under that gap, which gives the log factor.",
+        "fall under that gap, which gives the log factor. On so short a range k log k looks like "
+        "k^(4/3), so the slope alone does not establish the log. The claim also holds T0 to 3 "
+        "times the paper's value.",
+        ceiling=3,
     ),
     claim(
         "warm-width",

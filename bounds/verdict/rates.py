@@ -256,6 +256,9 @@ def _requests(
             profile, in_range.variance_by_point(in_range.whole, in_range.last_half)
         )
         return [replace(request, runs=runs, worth=0.25)]
+    end = profile.points[-1]
+    if rule is Rule.SEARCH_FELL_SHORT and not side.has_instances and end.can_get_runs:
+        return [replace(request, runs={end: 2 * end.runs})]  # it may have missed the rare runs
     if rule is not Rule.BOUNDED:
         is_rising = trend.is_steep or trend.chance > THRESHOLDS.violated_over
         jumps = trend.rise(trend.last_step)[0] > trend.tolerance
