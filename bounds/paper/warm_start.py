@@ -7,8 +7,11 @@ Condition: T0 is at least 2p rounds per arm, the fewest that the measure tries.
 """
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from math import ceil
+
+from scipy.integrate import quad
+from scipy.special import ndtr
 
 from greedybounds import Bandit, Theorem
 from greedybounds.bounds.paper.paths import RANGES, Values, against_any
@@ -36,6 +39,21 @@ def papers_start(times: int, *, k: int = 4, sigma: float = 0.02) -> Values:
     return {"p": 20, "s": 3, "k": k, "sigma": sigma, "kappa": kappa, **rounds}
 
 
+@cache
+def top_gap(k: int) -> float:
+    """Return the mean distance between the two largest of k standard normals."""
+
+    def one_is_above(x: float) -> float:
+        return float(k * ndtr(x) ** (k - 1) * ndtr(-x))
+
+    return float(quad(one_is_above, -10, 10)[0])
+
+
+BY_THE_GAP = replace(
+    WARM_START,
+    statement="needed_warm_start <= C * k * kappa**2 * w**2 / (gap**2 * sigma**4)",
+    derived={"gap": top_gap},
+)
 claim = partial(WARM_START.slice, side="exactly")
 NEEDED = "T0 is the shortest round robin after which greedy picks the best arm half the time."
 about_pulls = partial(
@@ -56,18 +74,17 @@ CLAIMS = [
         runs_by_point=(32, 20, 48, 128),
         why=f"{NEEDED} The tolerance is 0.2, which is 5% of this exponent.",
     ),
-    claim(
+    BY_THE_GAP.slice(
         "warm-arms",
-        statement="The warm start that greedy needs grows like k log k.",
+        statement="The warm start that greedy needs grows like k / gap², which is about k log k.",
+        side="exactly",
         along="k",
-        grid=(4, 8, 16, 32),
+        grid=(8, 16, 32, 64),
         at={"p": 32, "s": 2, "sigma": 0.02, "kappa": 0.0025},
-        runs_by_point=(64, 24, 12, 10),
-        why=f"{NEEDED} The two largest of k normals are about 1 / √log k apart, and the error must "
-        "fall under that gap, which gives the log factor. On so short a range k log k looks like "
-        "k^(4/3), so the slope alone does not establish the log. The claim also holds T0 to 3 "
-        "times the paper's value.",
-        ceiling=3,
+        runs_by_point=(48, 24, 12, 10),
+        why=f"{NEEDED} The error must fall under the gap between the two largest of k normals. "
+        "That nears 1 / √(2 log k) so slowly that, up to k = 128, the measurement does not tell "
+        "k log k from a power of k. So the gap's exact mean is used.",
     ),
     claim(
         "warm-width",
