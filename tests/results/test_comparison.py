@@ -140,6 +140,13 @@ def test_a_stored_file_of_format_3_opens_whole_and_can_be_drawn(cli):
         assert cli("export", path, "--format", kind, "--out", "drawn").status == 0
 
 
+def test_a_stored_file_of_format_4_opens_whole_and_can_be_drawn(cli):
+    path = SAMPLES / "report-format-4.json"
+    kept = load_report(path).model_dump(mode="json", exclude_unset=True)
+    assert kept | {"format": 4} == json.loads(path.read_text("utf-8"))
+    assert cli("export", path, "--format", "html", "--out", "drawn").status == 0
+
+
 def test_the_baseline_covers_every_theorem():
     stored = load_report(ROOT / "reports/baseline.json").theorems
     fresh = {theorem.id: describe(theorem) for theorem in paper_claims("paper/*")}
