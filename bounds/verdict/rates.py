@@ -139,28 +139,30 @@ def _rule_up_to_logs(side: Side, profile: Profile, plain: Trend) -> tuple[Rule, 
 
 
 def _with_the_search_in_mind(rule: Rule, side: Side, profile: Profile, trend: Trend) -> Rule:
-    """Allow for what is beyond the range, and for a search that misses the worst case."""
-    if rule is Rule.GROWS:
-        if profile.can_go_further:
-            return Rule.NOT_FOLLOWED
-        if side.has_instances and not trend.ends_at_its_top:
-            return Rule.SEARCH_FELL_SHORT  # it may only be recovering from a dip
-        in_range = _trend_in_range(side, profile)
-        if in_range and in_range.chance < THRESHOLDS.within_the_range and not in_range.is_steep:
-            return Rule.ONLY_BEYOND
-    if rule is Rule.BOUNDED and (in_range := _trend_in_range(side, profile)):
-        # The search is weaker further out, so a fall there does not undo a rise before it.
-        from_the_end, doubling = (
-            slice(len(in_range.heights) - 1, None),
-            math.log(THRESHOLDS.doubling),
-        )
-        rise = trend.lows[from_the_end].max(initial=-math.inf) - trend.heights[0]
+    """Allow for what is beyond the range, where a search is weaker and bends a profile down."""
+    in_range = _trend_in_range(side, profile)
+    if rule is not Rule.GROWS and in_range:
+        from_the_end = slice(len(in_range.heights) - 1, None)
+        highest = trend.lows[from_the_end].max(initial=-math.inf)
         fall = trend.heights[from_the_end].max(initial=-math.inf) - trend.heights[-1]
-        grew = (
+        doubling = math.log(THRESHOLDS.doubling)
+        instances_grew = (
             side.has_instances and not side.up_to_logs and _rule_for_a_trend(in_range) is Rule.GROWS
         )
-        if grew or min(rise, fall) > doubling:
-            return Rule.SEARCH_FELL_SHORT
+        if rule is Rule.BOUNDED:
+            is_lost = instances_grew or min(highest - trend.heights[0], fall) > doubling
+            return Rule.SEARCH_FELL_SHORT if is_lost else rule
+        doubles_again = trend.lows[-1] - in_range.highs[-1] > doubling
+        if instances_grew and doubles_again and trend.rise(trend.last_step)[0] > trend.tolerance:
+            rule = Rule.GROWS
+    if rule is not Rule.GROWS:
+        return rule
+    if profile.can_go_further:
+        return Rule.NOT_FOLLOWED
+    if side.has_instances and not trend.ends_at_its_top:
+        return Rule.SEARCH_FELL_SHORT  # it may only be recovering from a dip
+    if in_range and in_range.chance < THRESHOLDS.within_the_range and not in_range.is_steep:
+        return Rule.ONLY_BEYOND
     return rule
 
 
