@@ -157,6 +157,11 @@ def ratio_at(side: Side, point: Point, comparisons: int = 1) -> PointRatio:
     return PointRatio(point, low, statistic.log_ratio(estimate, bound), high)
 
 
+def is_past_its_bound(side: Side) -> bool:
+    """Tell whether some point's estimate is on the wrong side, which may be by chance."""
+    return any(ratio_at(side, point).log > 0 for point in side.points)
+
+
 def _interval(side: Side, point: Point, estimate: float, comparisons: int) -> Interval:
     statistic, values = side.statistic, point.values
     confidence = 1 - (1 - LEVEL) / comparisons

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import Protocol
 
-from greedybounds.bounds.verdict.constants import judge_stated_constants, ratio_at
+from greedybounds.bounds.verdict.constants import is_past_its_bound, judge_stated_constants
 from greedybounds.bounds.verdict.evidence import Evidence, Side
 from greedybounds.bounds.verdict.findings import Decision, Finding, Request
 from greedybounds.bounds.verdict.heavy_tails import heavy_tails
@@ -78,7 +78,7 @@ def _judge_rate(side: Side, effort: float, has_ceiling: bool) -> list[Finding]:
 def _beside_a_ceiling(finding: Finding, ceilings: Sequence[Side], evidence: Evidence) -> Finding:
     """A claim that gives a value for C says how large a ratio it expects."""
     if finding.verdict == "violated":
-        is_past = any(ratio_at(side, point).log > 0 for side in ceilings for point in side.points)
+        is_past = any(map(is_past_its_bound, ceilings))
         return finding if is_past else replace(finding, rule=Rule.UNDER_CEILING, requests=[])
     has_an_open_slope = finding.rule in (Rule.MAY_GROW, Rule.STILL_RISING, Rule.ZEROS)
     if has_an_open_slope and evidence.may_stay_far_under and _is_far_under(finding.side):

@@ -12,7 +12,7 @@ from greedybounds.analysis.reasons import in_words, missed_share
 from greedybounds.bounds.statistics.band import Band
 from greedybounds.bounds.statistics.ratios import Statistic
 from greedybounds.bounds.statistics.slopes import Curve, slope_weights
-from greedybounds.bounds.verdict.constants import ratio_at
+from greedybounds.bounds.verdict.constants import is_past_its_bound
 from greedybounds.bounds.verdict.evidence import Profile, Side, Support
 from greedybounds.bounds.verdict.findings import Decision, Finding
 from greedybounds.bounds.verdict.rates import trend_of
@@ -68,16 +68,12 @@ def record_line(
     if result.verdict in PASSES and (runs := profile.points[-1].runs) > 1:
         # A failure may show only near the limit, so only the runs there count.
         result.reason += f" {missed_share(runs)}"
-    result.notes += _notes(curve, np.log(curve.level / divisor), result.tolerance)
+    logs = np.log(curve.level / divisor)
+    result.notes += _notes(curve, logs, result.tolerance)
     for ceiling in decision.evidence.sides:
-        if ceiling.is_advisory and any(
-            ratio_at(ceiling, point).log > 0 for point in ceiling.points
-        ):
-            name, limit = (
-                ("ceiling", result.ceiling)
-                if ceiling.statistic.sign > 0
-                else ("floor", result.floor)
-            )
+        if ceiling.is_advisory and is_past_its_bound(ceiling):
+            is_upper = ceiling.statistic.sign > 0
+            name, limit = ("ceiling", result.ceiling) if is_upper else ("floor", result.floor)
             result.notes.append(f"Warning: measured / predicted is past the {name} of {limit:g}.")
     _add_estimates(result.points, curve)
     if curve.x.size < FEWEST_POINTS:
@@ -88,12 +84,10 @@ def record_line(
         for stretch in (trend.whole, trend.last_half)
     )
     result.slope, result.interval = whole.value, whole.interval(confidence)
-    result.last_half_slope, result.last_half_interval = (
-        last_half.value,
-        last_half.interval(confidence),
-    )
+    result.last_half_slope = last_half.value
+    result.last_half_interval = last_half.interval(confidence)
     result.confidence = confidence
-    result.intercept = float(np.mean(np.log(curve.level / divisor) - whole.value * np.log(curve.x)))
+    result.intercept = float(np.mean(logs - whole.value * np.log(curve.x)))
 
 
 def _to_explain(decision: Decision) -> list[Finding]:

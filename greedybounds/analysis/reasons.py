@@ -127,10 +127,8 @@ def _still_rising(finding: Finding) -> str:
     low, high = trend.rise(trend.flattest)
     if trend.is_steep or high <= trend.tolerance:
         return f"The ratio to the claim still {_moves(finding)} at the last points. {_FURTHER}"
-    opening, room = (
-        "The slope's interval reaches past the tolerance.",
-        trend.tolerance - (low + high) / 2,
-    )
+    opening = "The slope's interval reaches past the tolerance."
+    room = trend.tolerance - (low + high) / 2
     if trend.curve.effects is None:
         return f"{opening} Repeated runs or a wider range would settle it."
     if room < (high - low) / 20:
