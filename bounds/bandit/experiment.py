@@ -91,7 +91,7 @@ class BanditMeasure(Measure):
     name = "bandit"
     implied = IMPLIED
     may_return_arrays = False
-    most_in_a_block = 80  # enough for a failure of 1%; a run takes a hundred times a formula's
+    most_plain_runs = 80  # enough for a failure of 1%; a run takes a hundred times a formula's
 
     def __init__(
         self,
@@ -164,6 +164,9 @@ class BanditMeasure(Measure):
     def read(self, name: str, values: Variables) -> float:
         """A derived field may depend on this, so only those derived so far are set."""
         return IMPLIED[name](self._with(values, [n for n in self.fields if n in values]))
+
+    def reads(self, names: Collection[str]) -> set[str]:
+        return set(names) & self.used
 
     def require_known(self, unused: Collection[str]) -> None:
         if unknown := set(unused) - self.used:

@@ -16,6 +16,7 @@ from greedybounds.bounds.language.probability import Probability
 from greedybounds.bounds.language.sides import POSITION, Sides
 from greedybounds.bounds.language.spaces import Choices, Range, plain
 from greedybounds.bounds.language.statement import CONSTANT, Statement
+from greedybounds.bounds.rare.estimates import LEAST_ALLOWED
 from greedybounds.core.arrays import generator
 
 Key = tuple[Any, ...]  # a setting, as each variable's key in turn; with forall, then an Instance
@@ -24,7 +25,6 @@ Rule = str | Callable[..., Any]
 _EXAMPLES = 100
 _FEWEST_EXAMPLES = 10
 _MOST_TRIES = 5000  # random settings, before the conditions are solved for
-_WORTH_TESTING = 8  # the least span of the chances of failure, on which a rate may show
 _UNDERFLOW = math.ulp(0.0)
 
 
@@ -32,9 +32,13 @@ class Values(dict[str, Any]):
     """The variables at one setting. Derived and implied ones are computed when first read."""
 
     def __init__(self, domain: "Domain", key: Key) -> None:
-        self._domain, self._deriving = domain, list[str]()
+        self._domain, self._key, self._deriving = domain, key, list[str]()
         for (name, space), own in zip(domain.variables.items(), key, strict=False):
             self[name] = space.value(own)
+
+    @cached_property
+    def bound(self) -> float:
+        return self._domain.bound(self._key)
 
     def __missing__(self, name: str) -> Any:
         derived, measure = self._domain.derived, self._domain.measure
@@ -169,9 +173,8 @@ class Domain:
 
     @cached_property
     def least_failure(self) -> float:
-        """Settings with a rarer one are left out, unless that would leave too little to test."""
-        least = self.probability.least_failure if self.probability else 0.0
-        return least if max(map(self.failure, self.examples)) > _WORTH_TESTING * least else 0.0
+        """Settings with a rarer one are left out, unless that would leave none."""
+        return LEAST_ALLOWED if max(map(self.failure, self.examples)) > LEAST_ALLOWED else 0.0
 
     @cached_property
     def has_plain_bound(self) -> bool:

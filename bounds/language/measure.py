@@ -64,7 +64,7 @@ class Measure:
 
     name: str  # it seeds the runs
     takes_rng = may_return_arrays = True
-    most_in_a_block = 1024  # runs, at an effort of 1, among which a rare failure is looked for
+    most_plain_runs = 1024  # in one repeat at an effort of 1, if its draws cannot be followed
     implied: Collection[str] = ()  # variables that a formula may use without declaring them
     implying: Collection[str] = ()  # the declared variables on which those may depend
     searched: Collection[str] = ()  # parts of it for which it has added spaces to forall
@@ -75,6 +75,10 @@ class Measure:
     def read(self, name: str, values: Variables) -> Any:
         """Return one of the implied variables."""
         raise KeyError(name)
+
+    def reads(self, names: Collection[str]) -> set[str]:
+        """Return those of the variables that may change what it measures."""
+        return set(names)
 
     def require_known(self, unused: Collection[str]) -> None:
         """Refuse variables that it cannot take. No formula uses the ``unused`` ones."""
@@ -133,6 +137,9 @@ class FunctionMeasure(Measure):
 
     def reserve(self, names: Collection[str]) -> None:
         self._reserved = sorted(names)
+
+    def reads(self, names: Collection[str]) -> set[str]:
+        return set(names) & self.function.names
 
     def require_known(self, unused: Collection[str]) -> None:
         if lacking := " and ".join(sorted(set(unused) - self.function.names)):

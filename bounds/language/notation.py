@@ -130,6 +130,8 @@ def tex(node: ast.expr) -> str:
                 base = rf"\left({base}\right)"
             power = re.sub(r"^\\frac\{(\d+)\}\{(\d+)\}$", r"\1/\2", power)
             return f"{base}^{{{power}}}"
+        case ast.Subscript(_, inner):
+            return rf"\mathbb{{E}}\left[{tex(inner)}\right]"
         case ast.Call(ast.Name(name), parts):
             opening, closing = _BRACKETS.get(name, (rf"\{name}\left(", r"\right)"))
             return opening + ", ".join(map(tex, parts)) + closing

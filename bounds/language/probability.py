@@ -1,38 +1,31 @@
-"""A statement that holds with a probability, which may be a formula of the variables.
+"""The probability with which a statement is claimed, which may be a formula of the variables."""
 
-The worst of m runs is under the (1 - delta) quantile with chance (1 - delta)^m. With m chosen to
-make that one half, the quantile is the median of such blocks, at every delta. So one statistic
-serves the whole domain, and a rare failure is looked for in the worker, with no record of each run.
-"""
-
-import math
+import ast
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from greedybounds.bounds.language.formula import Formula
-
-MEDIAN = 0.5
+from greedybounds.bounds.language.grammar import binary
 
 
 class Probability:
-    def __init__(self, formula: Formula, most_runs: float) -> None:
-        self.formula, self.most_runs = formula, max(most_runs, 8)
-        self.least_failure = -math.expm1(math.log(MEDIAN) / self.most_runs)
+    def __init__(self, formula: Formula, most_plain_runs: float) -> None:
+        """Where draws cannot be followed, a repeat has up to ``most_plain_runs``."""
+        self.formula, self.most_plain_runs = formula, max(round(most_plain_runs), 8)
+        self._complement = Formula(_complement(formula.tree))
 
     def failure(self, values: Mapping[str, Any]) -> float:
         """Return the chance with which the statement may fail."""
         if (share := float(self.formula(values))) > 1:
             raise ValueError(f"the probability {self.formula.text} is {share:g}, which is above 1")
-        return 1 - share
+        return max(float(f"{self._complement(values):.12g}"), 0.0)
 
-    def runs(self, values: Mapping[str, Any]) -> float:
-        """Return a block's size. A failure that is too rare is tested as a more common one."""
-        return math.log(MEDIAN) / math.log1p(-max(self.failure(values), self.least_failure))
 
-    def block(self, values: Mapping[str, Any], rng: np.random.Generator) -> int:
-        """Draw one of the two whole sizes beside that, so that the chance is just one half."""
-        size = self.runs(values)
-        holds, fewer = MEDIAN ** (1 / size), math.floor(size)
-        return fewer + bool(rng.random() < (holds**fewer - MEDIAN) / (holds**fewer * (1 - holds)))
+def _complement(node: ast.expr) -> ast.expr:
+    """Return 1 - node, with the 1 cancelled, as 1 - (1 - delta) would lose a small delta."""
+    match node:
+        case ast.BinOp(left, ast.Sub(), right):
+            return binary(_complement(left), "+", right)
+        case ast.BinOp(left, ast.Add(), right):
+            return binary(_complement(left), "-", right)
+    return binary(ast.Constant(1), "-", node)

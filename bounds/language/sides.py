@@ -8,16 +8,17 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from greedybounds.bounds.language.statement import CONSTANT, SIGNS, Statement
+from greedybounds.bounds.language.statement import CONSTANT, Statement
 from greedybounds.core.arrays import Array
 
 POSITION = "t"
+AS_MEASURED = "as measured: "  # and a name in a side: a reading of a run
 INFINITE = 1e300  # stands for an infinite value, as stored runs hold finite numbers
 _LARGEST_RATIO = 1e200  # it still counts as infinite, and sums of it fit
 MOST_POSITIONS = 256  # whose means are compared; more would have to be kept for every run
 _RESOLUTION = 1e-13  # of a difference of numbers near 1, and the relative error of a measurement
+_NUDGE = 1e-6  # a step of a finite difference, toward a run from the means
 _SMALL_UNITS = 1e-10  # if all that was measured is under this, it is not taken for rounding error
 
 
@@ -34,6 +35,8 @@ class Sides:
         self._variables = (right.names if self.is_one_name else left.names | right.names) & {*known}
         if not self.measured:
             raise ValueError(f"{statement} names nothing to measure")
+        if statement.takes_means_first and (bare := self.measured - statement.averaged):
+            raise ValueError(f"{statement} takes the means of some names, so write E[{min(bare)}]")
 
     def rows(self, values: Mapping[str, Any], measured: Mapping[str, Any]) -> Array:
         """Return a row for each position of the arrays, or one row if there are none."""
@@ -57,6 +60,31 @@ class Sides:
         rows[is_equal, 1] = rows[is_equal, 2]
         rows[np.abs(rows[:, 1:]).max(axis=1) <= 100 * resolution, 1:] = 0
         return rows
+
+    def as_measured(self, values: Mapping[str, Any], call: Mapping[str, Any]) -> dict[str, float]:
+        """Return as readings the single numbers that the sides are formulas of."""
+        named = {name: call[name] for name in self.measured if not np.ndim(call[name])}
+        if self.statement.takes_means_first:
+            if arrays := self.measured - named.keys():
+                raise ValueError(
+                    f"{min(arrays)} is an array, so E[ ] must hold the whole left side"
+                )
+            named |= {name: values[name] for name in self._variables}
+        return {AS_MEASURED + name: min(max(float(x), -1e280), 1e280) for name, x in named.items()}
+
+    def at_the_means(self, runs: Sequence[Mapping[str, Any]], sign: int) -> tuple[Array, Array]:
+        """Work out the sides at the names' means. Return what ``of_means`` does."""
+        named: dict[str, Any] = {CONSTANT: 1.0}
+        for name in self.measured | self._variables:
+            column = np.array([run[AS_MEASURED + name] for run in runs])
+            named[name] = column.mean() + _NUDGE * np.r_[0, column - column.mean()]
+        rows = np.zeros((len(runs) + 1, 3))
+        rows[:, 1] = self.statement.left.on_arrays(named)
+        rows[:, 2] = self.statement.bound.on_arrays(named)
+        rows = self.defined(rows.clip(-INFINITE, INFINITE))
+        ratios = self.ratios(rows[:, 1], rows[:, 2], sign)
+        spread = (ratios[1:] - ratios[1:].mean()) / _NUDGE
+        return ratios[0] + spread, rows[[0] * len(runs)]
 
     def _resolution(self, named: Mapping[str, Any], rows: Array) -> Array:
         """Return the gap that may be rounding error: how far it moves with the last digits."""
@@ -94,12 +122,6 @@ class Sides:
             found = np.where((right == 0) & ~is_untested, 1 + left, found)
         found = np.where((left == 0) & np.isnan(found), 0 if sign > 0 else INFINITE, found)
         return np.asarray(found.clip(-_LARGEST_RATIO, _LARGEST_RATIO))
-
-    def fail(self, rows: Array) -> NDArray[np.bool_]:
-        """Tell for each row whether the statement fails in it, with C = 1."""
-        signs = [SIGNS[sense] for sense in self.statement.sides]
-        excess = [sign * (self.ratios(rows[:, 1], rows[:, 2], sign) - 1) for sign in signs]
-        return np.asarray(np.max(excess, axis=0) > 0)
 
     def worst(self, rows: Array, sign: int) -> Array:
         return np.asarray(rows[(sign * self.ratios(rows[:, 1], rows[:, 2], sign)).argmax()])

@@ -4,6 +4,8 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
+from copy import deepcopy
+from itertools import accumulate
 from typing import Any, Literal
 
 from lark import Token
@@ -38,8 +40,13 @@ class Statement:
     """Its text may be plain, Unicode or LaTeX. ``str`` gives the reading, which can be pasted."""
 
     def __init__(
-        self, text: str, known: Collection[str] = (), letters: Mapping[str, str] | None = None
+        self,
+        text: str,
+        known: Collection[str] = (),
+        letters: Mapping[str, str] | None = None,
+        of_means: bool = False,
     ) -> None:
+        """``of_means`` says that it is about the means of a random measure."""
         reader = Reader(known, letters)
         with reading(text, "statement"):
             self.is_always = text.strip().endswith(_ALWAYS)
@@ -51,12 +58,16 @@ class Statement:
             if len(places) != 1:
                 raise ValueError(_FORM)
             left, sign, right = tokens[: places[0]], tokens[places[0]], tokens[places[0] + 1 :]
-            self.is_about_the_mean = left[:1] == ["𝔼"] and len(left) > 1
-            self.left = Formula(_left(reader, left[self.is_about_the_mean :]))
-            if "𝔼" in self.left.names or (
-                self.is_about_the_mean and not isinstance(self.left.tree, ast.Name)
-            ):
-                raise ValueError("a mean can stand only around one name, as the whole left side")
+            self.is_one_mean = _is_one_mean(left, reader)
+            self.averaged: set[str] = set()  # the names whose means a formula is applied to
+            if self.is_one_mean:
+                left = left[1:]
+            left, right = (self._without_means(side, reader) for side in (left, right))
+            self.left = Formula(_left(reader, left))
+            if self.is_one_mean and isinstance(self.left.tree, ast.Name) and self.averaged:
+                self.averaged |= self.left.names
+            elif of_means and not (self.is_one_mean or self.is_always):
+                self.averaged |= _under_a_variable_root(self.left.tree, reader.known)
             tree = reader.tree(right)
             if sign in _IMPLIED_ORDERS and not _order(tree):
                 tree = call(_IMPLIED_ORDERS[sign], tree)
@@ -74,11 +85,38 @@ class Statement:
         self.constants = (constants.names | named) - {CONSTANT}  # such as c, e and pi
         self.quantity, self.sides = self.left.text, _SIDES[self.relation]
 
+    def _without_means(self, tokens: list[Token], reader: Reader) -> list[Token]:
+        """Replace each E[name] by the name, and note it."""
+        found = list(tokens)
+        for at in reversed(range(len(tokens))):
+            if _opens_a_mean(tokens[at:], reader):
+                if not _is_one_mean(tokens[at : at + 4], reader) or tokens[at + 2].type != "NAME":
+                    raise ValueError("a mean can stand around one name, or the whole left side")
+                name = tokens[at + 2].removeprefix(UPRIGHT)
+                self.averaged.add(reader.declared(name) or name)
+                found[at : at + 4] = [tokens[at + 2]]
+        return found
+
+    @property
+    def takes_means_first(self) -> bool:
+        return bool(self.averaged)
+
+    @property
+    def is_about_the_mean(self) -> bool:
+        return self.is_one_mean or self.takes_means_first
+
     def __str__(self) -> str:
         return self.with_bound(text_of(self.bound.tree))
 
+    def _shown(self, tree: ast.expr, is_left: bool = False) -> ast.expr:
+        """Return a side with its means written out, where they are not the default."""
+        if is_left and self.is_one_mean and not isinstance(tree, ast.Name):
+            return ast.Subscript(ast.Name("E"), tree)
+        return _Averaging(self.averaged).visit(deepcopy(tree))  # type: ignore[no-any-return]
+
     def latex(self) -> str:
-        text = f"{tex(self.left.tree)} {_TEX[self.relation]} {tex(self.bound.tree)}"
+        left, right = self._shown(self.left.tree, is_left=True), self._shown(self.bound.tree)
+        text = f"{tex(left)} {_TEX[self.relation]} {tex(right)}"
         if words := self._qualifiers().strip():
             text += r" \quad \mathrm{" + words.replace(" ", r"\ ") + "}"
         return text
@@ -95,7 +133,10 @@ class Statement:
                 )
 
     def with_bound(self, text: str) -> str:
-        return f"{self.quantity} {self.relation} {text}{self._qualifiers()}"
+        for name in self.averaged:
+            text = re.sub(rf"(?<![\w\[]){re.escape(name)}(?![\w'])", f"E[{name}]", text)
+        left = text_of(self._shown(self.left.tree, is_left=True))
+        return f"{left} {self.relation} {text}{self._qualifiers()}"
 
     def led_by(self, factor: str) -> str:
         """Return the statement with this factor in place of its numbers, as 3 / 2 in 3 * n / 2."""
@@ -105,6 +146,35 @@ class Statement:
 
         rest = _rebuilt(self.bound.tree, 1.0, without_a_number)
         return self.with_bound(text_of(_led_by(rest, factor)))
+
+
+class _Averaging(ast.NodeTransformer):
+    def __init__(self, names: Collection[str]) -> None:
+        self.names = names
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        return ast.Subscript(ast.Name("E"), node) if node.id in self.names else node
+
+
+def _opens_a_mean(tokens: list[Token], reader: Reader) -> bool:
+    return tokens[:1] == ["𝔼"] or (tokens[:2] == ["E", "["] and "E" not in reader.known)
+
+
+def _is_one_mean(tokens: list[Token], reader: Reader) -> bool:
+    if not (_opens_a_mean(tokens, reader) and tokens[1:]):
+        return False
+    depths = list(accumulate((token in "([{") - (token in ")]}") for token in tokens[1:]))
+    is_bare = tokens[1].type == "NAME" and (len(tokens) == 2 or tokens[2] == "(")
+    return is_bare or (depths[-1] == 0 and all(depths[:-1]) and len(depths) > 1)
+
+
+def _under_a_variable_root(tree: ast.expr, known: Collection[str]) -> set[str]:
+    """M^(1/p) is a norm of order p: the root of M's mean, and not the mean of its root."""
+    match tree:
+        case ast.BinOp(ast.Name(name), ast.Pow(), ast.BinOp(ast.Constant(1), ast.Div(), order)):
+            if name not in known and names_in(order) and names_in(order) <= {*known}:
+                return {name}
+    return set()
 
 
 def _left(reader: Reader, tokens: list[Token]) -> ast.expr:

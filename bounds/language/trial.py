@@ -11,14 +11,13 @@ from greedybounds.bounds.language.domain import Domain, Key, Values
 from greedybounds.bounds.language.grammar import unknown_name
 from greedybounds.bounds.language.measure import UnknownName
 from greedybounds.bounds.language.sides import INFINITE, POSITION, Sides, thinned
-from greedybounds.core.arrays import Arms, Array, generator
+from greedybounds.core.arrays import Array, generator
 
 # Readings of a run, beside the measure's own.
 DREW_NOTHING = "drew nothing from rng"
 CALLS = "calls of the measure"
 POSITIONS = "positions"
 OVERFLOWED = "overflowed"
-AS_MEASURED = "as measured: "  # and the name of a quantity that a side is a formula of
 _ALLOWED = "the positions that are given"  # kept among the values, under a name of no variable
 
 
@@ -28,14 +27,9 @@ def _values_at(domain: Domain, key: Key) -> Values:
     return Values(domain, key)
 
 
-def _state(rng: np.random.Generator) -> object:
+def state_of(rng: np.random.Generator) -> object:
     bits: Any = rng.bit_generator
     return bits.state["state"]["state"].tobytes(), bits.seed_seq.n_children_spawned
-
-
-def failures_of(sides: Sides) -> str:
-    """Name the reading that counts the calls of a block in which a statement fails."""
-    return f"failures of {sides.name}"
 
 
 def _size(number: Any) -> Any:
@@ -73,55 +67,43 @@ class Trial:
                 return {OVERFLOWED: True}
         return readings
 
+    def deciding(self) -> "Trial":
+        """Return the trial whose runs decide, where those are larger than a search's."""
+        return self
+
+    def calls_to_search(self, values: Values) -> float:
+        """Return about how many calls of the measure one run of a search takes."""
+        return 1
+
+    def other_readings(self, call: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in call.items() if name not in self._measured}
+
     def at(
         self, values: Values, rng: np.random.Generator, only: Sides | None = None
     ) -> dict[str, Any]:
-        """With a probability, a run is a block of calls, of which the worst counts."""
-        probability = self.domain.probability
-        size = probability.block(values, rng) if probability else 1
-        before = _state(rng)
-        # A measure that leaves rng alone may have randomness of its own, so it gets its block too.
-        calls = [self.domain.measure(values, rng) for _ in range(max(size, 1))]
-        first, is_exact = calls[0], _state(rng) == before
-        kept = {name: value for name, value in first.items() if name not in self._measured}
-        if probability:
-            kept[CALLS] = len(calls)
+        before = state_of(rng)
+        call = self.domain.measure(values, rng)
+        kept, is_exact = self.other_readings(call), state_of(rng) == before
         if is_exact:
             kept[DREW_NOTHING] = True
         for sides in [only] if only else self.domain.proof:
-            if sides.name in self._plain and not np.ndim(first[sides.statement.quantity]):
-                kept[sides.statement.quantity] = first[sides.statement.quantity]
+            if sides.name in self._plain and not np.ndim(call[sides.statement.quantity]):
+                kept[sides.statement.quantity] = call[sides.statement.quantity]
                 continue
-            rows, owners = self._rows_by_call(sides, values, calls)
-            if probability:
-                kept[failures_of(sides)] = np.unique(owners[sides.fail(rows)]).size
-            if not (size or is_exact):  # a block of no calls has no failure
-                rows = np.zeros_like(rows)
-            if self.compares_means and not (is_exact or sides.statement.is_always):
-                kept[sides.name] = thinned(rows).ravel().tolist()
-                for name in sides.measured:
-                    if not np.ndim(first[name]):
-                        kept[AS_MEASURED + name] = np.clip(float(first[name]), -1e280, 1e280)
-            else:
-                kept[sides.name] = sides.extremes(rows).ravel().tolist()
+            of_means = self.compares_means and not (is_exact or sides.statement.is_always)
+            if of_means:
+                kept |= sides.as_measured(values, call)
+                if sides.statement.takes_means_first:
+                    continue
+            rows = self.rows(sides, values, call)
+            kept[sides.name] = (
+                (thinned(rows) if of_means else sides.extremes(rows)).ravel().tolist()
+            )
             kept[POSITIONS] = max(kept.get(POSITIONS, 0), rows[-1, 0])
         return kept
 
-    def rows(self, sides: Sides, values: Values, calls: Sequence[Mapping[str, Any]]) -> Array:
-        return self._rows_by_call(sides, values, calls)[0]
-
-    def _rows_by_call(
-        self, sides: Sides, values: Values, calls: Sequence[Mapping[str, Any]]
-    ) -> tuple[Array, Arms]:
-        """Return the rows of all the calls, and the number of the call that each is from."""
-        if len(calls) > 1 and not any(np.ndim(calls[0][name]) for name in sides.measured):
-            # The formulas are worked out for a whole block at once, as if it were one array.
-            stacked = {name: [each[name] for each in calls] for name in sides.measured}
-            rows = sides.rows(values, calls[0] if sides.has_position else stacked) * [0, 1, 1]
-            return sides.defined(rows), np.arange(len(rows))
-        parts = [self._given(sides.rows(values, each), values) for each in calls]
-        owners = np.repeat(np.arange(len(parts)), list(map(len, parts)))
-        return sides.defined(np.concatenate(parts)), owners
+    def rows(self, sides: Sides, values: Values, call: Mapping[str, Any]) -> Array:
+        return sides.defined(self._given(sides.rows(values, call), values))
 
     def _given(self, rows: Array, values: Values) -> Array:
         rules = self.domain.given_of_positions
@@ -143,6 +125,9 @@ def judged_values(
 ) -> tuple[Array, Array | None]:
     """Return what is held against the bound in each run, and the rows behind that, if any."""
     sides = domain.sides
+    if sides.statement.takes_means_first and not all(sides.name in run for run in runs):
+        ratios, rows = sides.at_the_means(runs, sign)
+        return ratios * bound, rows
     if not all(sides.name in run for run in runs):
         if any(sides.name in run for run in runs):
             raise ValueError("the measure returns an array in some runs, and a number in others")

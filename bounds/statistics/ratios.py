@@ -9,6 +9,7 @@ import numpy as np
 from greedybounds.bounds.statistics.slopes import Estimate, Interval, summarise
 from greedybounds.core.arrays import Array
 
+PRECISION = 1e-9  # relative; double precision, with room for a condition number of a million
 STORED_PRECISION = 1e-5  # a claim's measurements are kept to six digits
 _SINGLE_PRECISION = 1e-6  # some ten units in the last place of a float32
 RUNS_A_MAXIMUM = 8

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from inspect import signature
 from numbers import Real
 from typing import Any
 
@@ -272,8 +273,10 @@ def domain_of(
         over = {**over, "adversary": list(ADVERSARIES)}
     variables = read_variables(over, theorem.limits)
     known = [*variables, *theorem.derived, *(IMPLIED if theorem.bandit is not None else ())]
+    is_random = not callable(theorem.measure) or "rng" in signature(theorem.measure).parameters
     statement, *steps = (
-        Statement(text, known, theorem.letters) for text in (theorem.statement, *theorem.steps)
+        Statement(text, known, theorem.letters, of_means=is_random and compares_means(theorem))
+        for text in (theorem.statement, *theorem.steps)
     )
     forall = read_spaces(theorem.forall)
     measured = [name for each in (statement, *steps) for name in Sides(each, known).in_order]
@@ -306,7 +309,7 @@ def domain_of(
         formula.require_known(known)
         if not (formula.names or 0 < formula({}) < 1):
             raise ValueError("a probability must lie between 0 and 1; for 1, use every_run")
-        domain.probability = Probability(formula, measure.most_in_a_block * theorem.effort)
+        domain.probability = Probability(formula, measure.most_plain_runs * theorem.effort)
         read |= formula.names
     if isinstance(measure, FunctionMeasure) and measure.function.names & forall.keys():
         read = read.union(forall)  # it may ignore some of the arrays, but not all

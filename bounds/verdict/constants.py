@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from greedybounds.bounds.statistics.betting import log_wealth
+from greedybounds.bounds.statistics.chances import log_of
 from greedybounds.bounds.statistics.intervals import (
     LEVEL,
     Mean,
@@ -24,27 +25,48 @@ from greedybounds.bounds.verdict.thresholds import THRESHOLDS
 
 
 class PointRatio(NamedTuple):
-    """A point's log ratio, less any rounding error, with its 95% interval."""
+    """A point's log ratio, less any rounding error, with its 95% interval.
+
+    Under a probability it is the ratio of the chance of failure to the allowed one.
+    """
 
     point: Point
     low: float
     log: float
     high: float
 
+    def is_within(self, margin: float) -> bool:
+        """An error in a rare event's log grows with that log, and so does the margin."""
+        for_a_rare_event = min(
+            -THRESHOLDS.margin_in_the_exponent * math.log(self.point.rarity),
+            math.log1p(THRESHOLDS.widest_margin),
+        )
+        return self.high <= max(math.log1p(margin), for_a_rare_event * margin / THRESHOLDS.margin)
+
 
 def judge_stated_constants(side: Side, effort: float) -> Finding:
-    ratios = sorted((ratio_at(side, point) for point in side.points), key=lambda each: -each.log)
+    levels = {point: _level_ratio(side, point) for point in side.points}
+    ratios = [ratio_at(side, point) for point in side.points]
+    ratios.sort(key=lambda each: (-each.log, -levels[each.point]))
     rare_runs = round(RUNS_FOR_A_TAIL * min(effort, 1))
     if refutation := _refutation(side, ratios, rare_runs):
         return refutation
 
     above = [each for each in ratios if each.low > 0]
-    too_wide = [each for each in ratios if each.high > math.log1p(THRESHOLDS.margin)]
-    wide = [each for each in ratios if each.high > math.log1p(THRESHOLDS.wanted_margin)]
-    finalists = [each for each in ratios[: THRESHOLDS.finalists] if each.point.runs < rare_runs]
+    too_wide = [each for each in ratios if not each.is_within(THRESHOLDS.margin)]
+    wide = [each for each in ratios if not each.is_within(THRESHOLDS.wanted_margin)]
+    finalists = [
+        each
+        for each in ratios[: THRESHOLDS.finalists]
+        if each.point.runs < rare_runs and not each.point.is_repeated
+    ]
     doubts = heavy_tails(side, side.points, side.statistic.sign)
     doubts += [doubt for each in above for doubt in _doubts_about_a_bet(side, each.point)]
-    hopeless = {doubt.point for doubt in doubts if doubt.point.runs >= RUNS_FOR_A_TAIL}
+    hopeless = {
+        each.point
+        for each in doubts
+        if each.point.runs >= RUNS_FOR_A_TAIL or each.point.is_unsettled
+    }
     testable = [
         each
         for each in too_wide
@@ -67,7 +89,7 @@ def judge_stated_constants(side: Side, effort: float) -> Finding:
         return Finding(rule=Rule.TOO_CLOSE, side=side, point=unsettled[0].point, requests=requests)
     return Finding(
         rule=Rule.WITHIN,
-        is_tight=ratios[0].log > math.log1p(-THRESHOLDS.margin),
+        is_tight=max(levels.values()) > math.log1p(-THRESHOLDS.margin),
         side=side,
         point=ratios[0].point,
         margin=math.expm1(max(0, *(each.high for each in ratios))),
@@ -89,7 +111,8 @@ def _refutation(side: Side, ratios: Sequence[PointRatio], rare_runs: int) -> Fin
     if not (is_refuted_alone or is_refuted_together):
         return None
     # A counterexample should stand by itself, and a rare negative value would void the bet.
-    wants_runs = not is_refuted_alone or (side.statistic.is_mean and point.runs < 2 * rare_runs)
+    may_be_negative = side.statistic.is_mean and not point.is_repeated
+    wants_runs = not is_refuted_alone or (may_be_negative and point.runs < 2 * rare_runs)
     more = [ratio_at(side, point)] if wants_runs else []
     requests = _twice_the_runs(side, Purpose.CONFIRM, 1.0, more, chance_of_refuting=1.0)
     return Finding(rule=Rule.EXCEEDS, side=side, point=point, requests=requests)
@@ -97,6 +120,8 @@ def _refutation(side: Side, ratios: Sequence[PointRatio], rare_runs: int) -> Fin
 
 def _log_wealth(side: Side, point: Point) -> float:
     """Return the evidence against the bound at one setting, as the log of an e-value."""
+    if point.chances is not None:  # each estimate is unbiased, and none is under 0
+        return log_wealth(point.chances.estimates / point.chances.allowed - 1, 1.0)
     statistic, bound = side.statistic, _bound_with_rounding(side, point)
     with np.errstate(over="ignore"):
         excess = statistic.sign * (point.values / bound - 1)
@@ -150,11 +175,20 @@ def _doubts_about_a_bet(side: Side, point: Point) -> list[Doubt]:
 
 def ratio_at(side: Side, point: Point, comparisons: int = 1) -> PointRatio:
     """Several ``comparisons`` share the interval's 5%."""
+    if (chances := point.chances) is not None:
+        least, most = chances.interval(1 - (1 - LEVEL) / comparisons)
+        logs = (log_of(each / chances.allowed) for each in (least, chances.estimate, most))
+        return PointRatio(point, *logs)
     statistic, bound = side.statistic, _bound_with_rounding(side, point)
     estimate = float(statistic.level(point.values))
     ends = _interval(side, point, estimate, comparisons)
     low, high = sorted(statistic.log_ratio(end, bound) for end in ends)
     return PointRatio(point, low, statistic.log_ratio(estimate, bound), high)
+
+
+def _level_ratio(side: Side, point: Point) -> float:
+    level = float(side.statistic.level(point.values))
+    return side.statistic.log_ratio(level, _bound_with_rounding(side, point))
 
 
 def is_past_its_bound(side: Side) -> bool:
@@ -184,6 +218,9 @@ def _bound_with_rounding(side: Side, point: Point) -> float:
 
 def _could_be_settled(side: Side, point: Point) -> bool:
     """If no event has come, even the most runs may be too few to test a small bound."""
+    if (chances := point.chances) and chances.plain_runs and not chances.estimate:
+        most_runs = round(point.most_runs * chances.plain_runs / point.runs)
+        return probability_interval(0, max(most_runs, 1))[1] < chances.allowed
     if point.values.any() or not side.support.are_events:
         return True
     _, most_chance = probability_interval(0, max(int(point.most_runs), 1))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from greedybounds.bounds.statistics.band import TOLERANCE
+from greedybounds.bounds.statistics.chances import Chances
 from greedybounds.bounds.statistics.rates import Rate
 from greedybounds.bounds.statistics.ratios import Ratio, Statistic
 from greedybounds.bounds.statistics.slopes import Curve, summarise
@@ -28,6 +29,10 @@ class Point:
     rounding: float = 0.0  # how much of the value may be rounding error, if that was measured
     # The measured quantities, run by run, if the values are a formula of them.
     quantities: Mapping[str, Array] = field(default_factory=dict)
+    chances: Chances | None = None  # of failure, under a probability with stated constants
+    # If each value is a repeat of subset simulation, the chance of the runs that it rests on.
+    rarity: float = 1.0
+    is_unsettled: bool = False  # ever rarer runs went on adding to its mean
     noise: Ratio | None = None  # borrowed from other settings, where a table has too few repeats
     most_runs: float = 0  # that the sampler could give it
     cost: float = 1.0  # of a run, beside the other points'
@@ -35,6 +40,11 @@ class Point:
     @property
     def runs(self) -> int:
         return len(self.values)
+
+    @property
+    def is_repeated(self) -> bool:
+        """Whether each value rests on many runs."""
+        return self.chances is not None or self.rarity < 1
 
     @property
     def can_get_runs(self) -> bool:
@@ -78,6 +88,7 @@ class Profile:
     x: Sequence[float]  # each point's place on the axis
     points: Sequence[Point]
     claimed: Rate = Rate(0, 0)  # noqa: RUF009 (it is a tuple). The bound's, toward that end
+    axis: str = ""  # what x is, if that is the log of the variable's inverse
     in_formula: bool = True
     can_go_further: bool = False
     is_other_end: bool = False  # it leads to the end of the range that the statement leaves closed

@@ -10,6 +10,8 @@ from greedybounds.bounds.verdict.evidence import Point, Profile, Side
 from greedybounds.bounds.verdict.findings import Finding, Purpose, Request
 from greedybounds.bounds.verdict.rules import Rule
 
+_FEW_EVENTS = 100  # they give a chance to within 20%
+
 
 class Doubt(NamedTuple):
     point: Point
@@ -37,14 +39,35 @@ def heavy_tails(side: Side, points: Sequence[Point], way: int) -> list[Doubt]:
         Doubt(point, tail, name)
         for name, own in tails.items()
         for point, tail, is_heavy in zip(points, own, heavy_among(own), strict=True)
-        if is_heavy
+        if is_heavy or (point.is_unsettled and not name)
     ]
+
+
+def rests_on_rare_runs(finding: Finding) -> bool:
+    """Tell whether a mean is left open for want of runs that plain sampling does not draw."""
+    side, point = finding.side, finding.point
+    if side is None or not side.statistic.is_mean or (point and point.is_exact):
+        return False
+    if finding.rule is Rule.TOO_CLOSE and side.support.are_events and point:
+        return bool(point.values.sum() < _FEW_EVENTS)
+    if finding.rule in (Rule.HEAVY_TAIL, Rule.ZEROS):
+        return True
+    return bool(heavy_tails(side, side.points, 1))
 
 
 def heavy_tail_finding(side: Side, doubts: Sequence[Doubt], profile: Profile | None) -> Finding:
     """More runs may show a tail to be light. The heaviest goes first, as it may never be."""
-    point, tail, quantity = max(doubts, key=lambda doubt: (doubt.tail.shape, doubt.tail.share))
-    runs = {point: max(2 * point.runs, RUNS_FOR_A_TAIL // 2)} if point.can_get_runs else {}
+    point, tail, quantity = max(
+        doubts,
+        key=lambda each: (
+            each.point.is_unsettled,
+            not each.quantity,
+            each.tail.shape,
+            each.tail.share,
+        ),
+    )
+    wanted = max(2 * point.runs, 0 if point.is_repeated else RUNS_FOR_A_TAIL // 2)
+    runs = {point: wanted} if point.can_get_runs and not point.is_unsettled else {}
     request = Request(
         purpose=Purpose.SETTLE,
         side=side,

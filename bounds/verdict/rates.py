@@ -57,6 +57,8 @@ def judge_profile(side: Side, profile: Profile, effort: float, has_ceiling: bool
     # Rare large values undo a pass of an upper bound, and a refutation of a lower one.
     leans_on_the_tail = {Rule.BOUNDED: side.statistic.sign, Rule.GROWS: -side.statistic.sign}
     way = leans_on_the_tail.get(rule)
+    if not (way or trend.is_steep) and any(point.is_unsettled for point in profile.points):
+        way = 1  # more runs would not help
     if way and (doubts := heavy_tails(side, profile.points, way)):
         return replace(heavy_tail_finding(side, doubts, profile), trend=trend)
     return Finding(
@@ -292,7 +294,7 @@ def _runs_for_rare_values(side: Side, profile: Profile, effort: float) -> list[R
     end, wanted = profile.part_in_range.points[-1], round(RUNS_FOR_A_TAIL * effort)
     if side.statistic.sign < 0 or not side.statistic.is_mean:
         return []
-    if not end.can_get_runs or end.runs >= wanted:
+    if not end.can_get_runs or end.runs >= wanted or end.is_repeated:
         return []
     runs = {end: wanted}
     return [Request(purpose=Purpose.CONFIRM, side=side, profile=profile, worth=1.0, runs=runs)]

@@ -11,6 +11,8 @@ class Thresholds:
     unseen_size: float = 4.0  # a value that was not drawn lies at most so many times as far out
     margin: float = 0.1  # a pass rules out a ratio above 1 plus this
     wanted_margin: float = 0.02  # and goes on to rule out this, while it can afford to
+    margin_in_the_exponent: float = 0.04  # a rare event's may be its chance to minus this power
+    widest_margin: float = 1.5  # but no more than this
     finalists: int = 3  # the worst settings, which get runs enough to draw rare values
 
     # With C. On a short range some rival always fits, so these chances are far from 0 and 1.

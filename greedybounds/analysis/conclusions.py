@@ -1,6 +1,7 @@
 """From a decision to a theorem's record: its profiles, its constant and a few sentences."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -65,7 +66,8 @@ def profile(
     found = Profile(
         variable=judged.variable,
         side=sense,
-        limit=LIMITS[judged.direction],
+        limit="small" if judged.axis else LIMITS[judged.direction],
+        axis=judged.axis,
         in_formula=judged.in_formula,
         held=dict(judged.held),
         verdict="skipped",
@@ -86,7 +88,8 @@ def profile(
         kept, slope = trend.stretch_to_show(is_bounded)
         slope = slope._replace(value=SIGNS[sense] * slope.value)
         found.slope, found.interval = slope.value, slope.interval(_SHOWN_CONFIDENCE)
-        found.fitted = float(curve.x[kept][0]), float(curve.x[kept][-1])
+        fitted = np.exp(-curve.x[kept]) if judged.axis else curve.x[kept]
+        found.fitted = float(f"{fitted.min():.12g}"), float(f"{fitted.max():.12g}")
     return found
 
 
@@ -95,7 +98,7 @@ def _under_stated_constants(
 ) -> None:
     """A slope refutes nothing here. Blame a variable only if it leads from a pass to a failure."""
     ratios = [ratio_at(side, point) for point in judged.points]
-    is_settled = [level.high <= math.log1p(THRESHOLDS.margin) for level in ratios]
+    is_settled = [ratio.is_within(THRESHOLDS.margin) for ratio in ratios]
     if finding.verdict in PASSES:
         found.verdict = "tight" if is_flat and finding.is_tight else "holds"
     elif finding.verdict == "violated" and ratios[0].high < 0 < ratios[-1].low:
@@ -139,7 +142,7 @@ def conclude(
         result.notes += remarks.notes(coverage)
         result.compares = remarks.compared(result, coverage)
         result.instances_tried, result.progress = coverage.instances, coverage.progress
-        result.was_still_rising = coverage.is_rising
+        result.was_still_rising, result.was_followed = coverage.is_rising, coverage.was_followed
 
     if result.has_constant:
         sentences = [_about_the_rate(result, statement, decision, sides)]
@@ -190,7 +193,7 @@ def _at(point: Measured, opening: str = " at") -> str:
 
 
 def _power(profile: Profile) -> str:
-    return f"{profile.variable}^{_shown(profile.slope, profile.interval, 'z.2f')}"
+    return f"{profile.axis or profile.variable}^{_shown(profile.slope, profile.interval, 'z.2f')}"
 
 
 # A bound with C
@@ -230,7 +233,8 @@ def _passing(result: TheoremResult, statement: Statement) -> str:
     if tight := dict.fromkeys(each.variable for each in profiles if each.variable not in not_tight):
         parts.append(f"tight in {', '.join(tight)}")
     for each in falling:
-        parts.append(f"loose in {each.variable} by {each.variable}^{-(each.slope or 0):.2f}")
+        size = each.axis or each.variable
+        parts.append(f"loose in {each.variable} by {size}^{-(each.slope or 0):.2f}")
     others = (each.variable for each in profiles if each.verdict != "tight" and each not in falling)
     if not_growing := dict.fromkeys(others):
         parts.append(f"not growing in {', '.join(not_growing)}")
@@ -289,27 +293,43 @@ def _about_stated_constants(
     worst = result.at_counterexample or max(
         worsts, key=lambda each: math.inf if each.ratio is None else each.ratio
     )
-    found = _ratio_and_runs(result, worst, is_fresh)
-    failures = ""
-    if result.failure_probability is not None:
-        share = _shown(result.failure_probability, result.failure_interval, ".2g")
-        failures = f"There it fails with probability {share}."
-    if result.verdict == "violated":
-        return [f"Violated: the ratio to the bound, which must not exceed 1, is {found}.", failures]
+    if result.failure_probability is None:
+        limit = ", which must not exceed 1," if result.verdict == "violated" else ""
+        found = f"the ratio to the bound{limit} is {_ratio_and_runs(result, worst, is_fresh)}"
+    else:
+        found = f"it {how_often(result)}{_at(worst.model_copy(update={'position': None}), ', at')}"
     if result.verdict in PASSES:
         margin = margin_left(max(finding.margin for finding in decision.reasons))
-        closest = f"Holds. At its closest, the ratio to the bound is {found}."
-        return [closest, failures, margin, _where_it_is_loose(result)]
+        closest = f"Holds. At its closest, {found}."
+        return [closest, margin, _where_it_is_loose(result)]
+    if result.verdict == "violated":
+        return [f"Violated: {found}."]
     others = [each for each in decision.reasons if each.rule is not Rule.TOO_CLOSE]
     if len(others) == len(decision.reasons):
         return ["Not settled.", *dict.fromkeys(map(in_words, others))]
     tested = [each.reason for each in result.profiles if each.verdict == "inconclusive"]
-    opening = f"Not settled: the ratio to the bound is {found}, too few to decide."
-    return [opening, failures, *tested, *map(in_words, others)]
+    return [
+        f"Not settled: {found}. The runs are too few to decide.",
+        *tested,
+        *map(in_words, others),
+    ]
+
+
+def how_often(result: TheoremResult) -> str:
+    """Say how often a statement with a probability fails at its worst setting."""
+    _, most = result.failure_interval or (0, 1)
+    if result.failure_probability:
+        chance = _shown(result.failure_probability, result.failure_interval, ".2g")
+        text = f"fails with probability {chance}"
+    else:
+        text = f"fails with probability under {most:.2g}" if most else "was not seen to fail"
+    if result.tail:
+        text += f", where {result.tail.allowed:.3g} is allowed"
+    return re.sub(r"e-0", "e-", text)
 
 
 def _ratio_and_runs(result: TheoremResult, worst: Measured, is_fresh: bool) -> str:
-    runs = "blocks of runs" if result.probability else "runs"
+    runs = "repeats" if worst.allowed or result.was_followed else "runs"
     if worst.runs == 1:
         runs = "one run"
     elif result.every_run:

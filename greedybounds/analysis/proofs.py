@@ -1,6 +1,6 @@
 """What a proof's steps come to: the first that fails, or else the loosest."""
 
-from greedybounds.analysis.conclusions import looseness
+from greedybounds.analysis.conclusions import how_often, looseness
 from greedybounds.results.theorems import TheoremResult
 
 
@@ -32,11 +32,7 @@ def _how_they_hold(steps: dict[int, TheoremResult]) -> list[str]:
         return ["Every step holds."]
     sentences = ["Every step holds with the stated probability, but not always."]
     for number, step in failing.items():
-        low, high = step.failure_interval or (0, 1)
-        sentences.append(
-            f"Step {number}, {step.reading}, fails with probability "
-            f"{step.failure_probability:.2g} [{low:.2g}, {high:.2g}] at its worst setting."
-        )
+        sentences.append(f"At its worst setting, step {number}, {step.reading}, {how_often(step)}.")
     return [*sentences, 'If a step must hold in every run, end it with "always".']
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 from greedybounds.bounds.language.sides import POSITION
+from greedybounds.bounds.rare.estimates import LEAST_ALLOWED
 from greedybounds.bounds.statistics.band import axis_symbol, rate_text
 from greedybounds.bounds.verdict.constants import ratio_at
 from greedybounds.bounds.verdict.evidence import Gap, Point, Profile, Untested
@@ -52,7 +53,7 @@ def _rival(finding: Finding) -> str:
     power, log_power = (trend.sign * each for each in trend.growth.rival)
     exponent = round(profile.direction * power, 2)
     limit = "large" if profile.direction > 0 else "small"
-    text = rate_text(exponent, log_power, limit, profile.variable)  # type: ignore[arg-type]
+    text = rate_text(exponent, log_power, limit, profile.axis or profile.variable)  # type: ignore[arg-type]
     return f"{text} behind a lower-order term" if trend.growth.rival_has_lower_term else text
 
 
@@ -103,9 +104,10 @@ def _too_few_points(finding: Finding) -> str:
 
 def _only_beyond(finding: Finding) -> str:
     profile, _ = _line(finding)
+    end = profile.part_in_range.points[-1].setting[profile.variable]
     return (
         f"The ratio {_moves(finding)} only beyond the stated range, past {profile.variable} = "
-        f"{profile.part_in_range.x[-1]:g}. If the statement and the measure are meant to hold "
+        f"{end:g}. If the statement and the measure are meant to hold "
         "there, widen the range. If not, end it with given."
     )
 
@@ -171,6 +173,16 @@ def _heavy_tail(finding: Finding) -> str:
     tail = finding.tail
     assert tail is not None
     mean = f"the mean of {finding.quantity}" if finding.quantity else "the mean"
+    if finding.point and finding.point.is_unsettled:
+        return (
+            f"The mean does not settle{_at(finding.point)}: ever rarer runs go on adding to it, "
+            "as far as they were followed. It may be infinite."
+        )
+    if finding.point and finding.point.is_repeated:
+        return (
+            f"Rare runs dominate the mean{_at(finding.point)}, and its estimates by subset "
+            "simulation differ too widely. A higher effort may settle it."
+        )
     if not tail.share:
         seen = f"All {tail.runs:,} runs are equal{_at(finding.point)}"
     else:
@@ -180,7 +192,10 @@ def _heavy_tail(finding: Finding) -> str:
         "settle it, if the mean exists. A quantile needs fewer."
     )
     if finding.quantity:
-        text += " For the mean of a formula of it, let the measure return that formula."
+        text += (
+            f" Say which mean is meant: write E[{finding.quantity}] within the formula, or E[ ] "
+            "around the whole left side."
+        )
     return text
 
 
@@ -189,13 +204,15 @@ def _untested(untested: Untested) -> str:
         case Untested(Gap.CUT_SHORT, (done, wanted)):
             return f"Cut short, after {done} of {wanted} runs. More time would settle it."
         case Untested(Gap.SMALL_PROBABILITY, (tested, rarest, effort)):
-            times = tested / max(rarest, 1e-16)
-            lowest = f"{rarest:.2g}" if rarest else "under 1e-16"
+            lowest = f"{rarest:.2g}" if rarest else "under 1e-300"
+            remedy = "Narrow the ranges."
+            if tested > LEAST_ALLOWED:
+                remedy = (
+                    f"That needs an effort of {tested / max(rarest, LEAST_ALLOWED) * effort:.2g}."
+                )
             return (
                 f"No fault was found down to a chance of failure of {tested:.2g}, but the domain "
-                f"goes down to {lowest}, which was not tested. That needs an effort of "
-                f"{math.ceil(times * effort):,}, and at least {math.ceil(times):,} times the runs. "
-                "Or narrow the ranges."
+                f"goes down to {lowest}, which was not tested. {remedy}"
             )
         case Untested(Gap.FIXED_LENGTH, (length,)):
             return (

@@ -7,6 +7,14 @@ from greedybounds.analysis.reasons import missed_share
 from greedybounds.bounds.language.sides import MOST_POSITIONS, POSITION
 from greedybounds.results.theorems import TheoremResult
 
+CANNOT_FOLLOW = (
+    "The measure's draws cannot be followed into their tail, so plain runs were used. It draws in "
+    "compiled code, from a generator of its own, or by a method of `rng` that is not covered."
+)
+FOLLOWING_ASSUMES = (
+    "Rare runs were reached by subset simulation, which assumes that commoner runs lead up to them."
+)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Coverage:
@@ -19,6 +27,8 @@ class Coverage:
     is_exact: bool  # no run has noise
     ignores_rng: bool  # although the measure takes it
     has_own_noise: bool
+    was_followed: bool  # into the tail, by subset simulation
+    could_not_be_followed: bool  # although a rare event needed that
     longest_array: int  # 0 if the measure returns plain numbers
     least_bound: float  # if settings with a smaller one were left out
     overflows: bool
@@ -53,6 +63,8 @@ def notes(coverage: Coverage) -> list[str]:
         )
     if coverage.overflows:
         found.append("Settings at which a side overflows floating point were skipped.")
+    if coverage.could_not_be_followed:
+        found.append(CANNOT_FOLLOW)
     if coverage.has_own_noise:
         found.append("The measure's randomness is not from `rng`, so the seed does not repeat it.")
     elif coverage.ignores_rng:
@@ -85,11 +97,13 @@ def limits_of_a_pass(result: TheoremResult, coverage: Coverage) -> list[str]:
         found.append(
             f"{coverage.settings:,} settings were tried, and a narrow peak may lie between them."
         )
+    if coverage.was_followed:
+        found.append(FOLLOWING_ASSUMES)
     if coverage.left_choices_unjudged:
         found.append("At an effort under 1, only the worst of the choices is judged.")
     if coverage.is_rising:
         found.append("The search was still finding worse ones, so try a higher effort.")
-    if result.every_run and result.worst and result.worst.streams and not result.probability:
+    if result.every_run and result.worst and result.worst.streams:
         found.append(missed_share(sum(result.worst.streams.values())))
     return [*found, *coverage.measures_limits]
 
@@ -108,7 +122,8 @@ def compared(result: TheoremResult, coverage: Coverage) -> str:
     else:
         if coverage.longest_array > MOST_POSITIONS:
             where = f", at each position {POSITION}, or at about {MOST_POSITIONS} if there are more"
-        return f"the means of the two sides over runs{where}"
+        how = ", each estimated by repeats of subset simulation" if coverage.was_followed else ""
+        return f"the means of the two sides over runs{where}{how}"
     if where:
         where += " at once"
     return f"the two sides in single runs{where}, for {which}"

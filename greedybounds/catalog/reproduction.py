@@ -172,10 +172,7 @@ class _Writer:
         domain, values = self.domain, self._values(point)
         rules = domain.statement.left, domain.statement.bound, *domain.given_of_positions
         read = {name for rule in rules for name in rule.names if name in domain.known}
-        found = self._variables(read, values)
-        if domain.probability:
-            found["runs in a block"] = self.setting(domain.probability.runs(values))
-        return _dict_text(found)
+        return _dict_text(self._variables(read, values))
 
     def _values(self, point: Measured) -> Values:
         return Values(self.domain, self.domain.key(point.setting))
@@ -222,4 +219,6 @@ def reproduction(
         setup=setup,
         takes=takes,
         measured=domain.sides.in_order,
+        takes_means_first=domain.statement.takes_means_first,
+        follows_means=result.was_followed and not result.probability,
     )

@@ -1,14 +1,20 @@
 """Checking claims. A claim is a theorem on a fixed path, so its sampler has nothing to search."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from copy import copy
 from dataclasses import replace
-from typing import cast
+from functools import partial
+from typing import Any, cast
 
 import numpy as np
 
 from greedybounds.analysis.fitting import fit_slope
 from greedybounds.analysis.lines import band_fields, power_of, rate_sides, record_line
+from greedybounds.analysis.remarks import FOLLOWING_ASSUMES
 from greedybounds.bounds.language.claim import VALUE, Claim, details_of, grid_points
+from greedybounds.bounds.language.following import UNSETTLED, followed_mean, following_fields
+from greedybounds.bounds.rare.estimates import Experiment
 from greedybounds.bounds.statistics.band import TOLERANCE
 from greedybounds.bounds.statistics.rates import Rate
 from greedybounds.bounds.statistics.ratios import Statistic
@@ -23,9 +29,11 @@ from greedybounds.bounds.verdict.evidence import (
     Support,
     Untested,
 )
-from greedybounds.bounds.verdict.findings import Purpose, Request
+from greedybounds.bounds.verdict.findings import Decision, Purpose, Request
+from greedybounds.bounds.verdict.heavy_tails import rests_on_rare_runs
 from greedybounds.bounds.verdict.thresholds import THRESHOLDS
 from greedybounds.engine.cells import Cell, Run, one_thread
+from greedybounds.engine.search.costs import is_light
 from greedybounds.engine.search.ledger import SettingFailed
 from greedybounds.engine.search.tuning import TUNING
 from greedybounds.engine.sweep import Sweep
@@ -34,6 +42,7 @@ from greedybounds.results import records
 from greedybounds.results.records import Result
 
 MOST_TIMES = 9  # an open verdict gets up to so many times the declared runs at a point
+_FIRST_REPEATS = 8  # of subset simulation, at each point
 _STAGED_CONFIDENCE = 0.99  # of a slope that is shown after runs were added
 _FROM_THE_CLAIM = ("id", "expected", "quantile", "statement", "source", "why", "finding")
 _FROM_THE_DETAILS = ("axis", "better", "quantity", "policy", "formula", "theorem", "reconstructed")
@@ -52,6 +61,17 @@ def described(claim: Claim) -> Result:
     )
 
 
+def _repeat(
+    measure: Callable[..., Any], quantity: str, argument: Any, rng: np.random.Generator
+) -> dict[str, Any]:
+    def judge(calls: list[Any]) -> tuple[list[float], list[Any]]:
+        values = np.array([each[quantity] if isinstance(each, Mapping) else each for each in calls])
+        return np.abs(values, dtype=float).tolist(), list(values.astype(float))
+
+    mean, readings = followed_mean(Experiment(partial(measure, argument), judge, rng), True)
+    return readings | {quantity: mean}
+
+
 class GridSampler:
     """Gives runs at the points of a claim's grid, which are kept in ascending order."""
 
@@ -66,6 +86,23 @@ class GridSampler:
         if self.details.has_default_runs and not self.details.has_constant:
             self._most = [TUNING.budget_for_constants // 2] * len(self.grid)  # as a theorem has
         self.rate_side: Side | None = None  # as the last evidence had it
+
+    def can_follow(self) -> bool:
+        """A measure that states its work is a bandit's, and too slow."""
+        if any(point.work > 1 for point in self.grid):
+            return False
+        ends = [self.grid[0].argument, self.grid[-1].argument]
+        return is_light(self.sweep, self.claim.measure, ends)
+
+    def following(self) -> "GridSampler":
+        """Return a sampler each of whose runs estimates the mean by subset simulation."""
+        found = copy(self)
+        repeat = partial(_repeat, self.claim.measure, self.details.quantity)
+        found.cells = [self.sweep.cell(repeat, c.argument, f"followed {c.key}") for c in self.cells]
+        found.declared, found.counts = ([_FIRST_REPEATS] * len(self.grid) for _ in range(2))
+        found._most = [MOST_TIMES * _FIRST_REPEATS] * len(self.grid)
+        _fill(self.sweep, [found])
+        return found
 
     def runs(self) -> list[list[Run]]:
         return [cell.first(count) for cell, count in zip(self.cells, self.counts, strict=True)]
@@ -91,6 +128,7 @@ class GridSampler:
                 is_exact=support.looks_exact and min(self.counts) > 1,
                 most_runs=self._most[at],
                 cost=self.grid[at].work,
+                **(following_fields(runs[at]) if UNSETTLED in runs[at][0] else {}),
             )
             for at, values in samples.items()
         ][:: claim.toward]
@@ -219,6 +257,9 @@ def check_claims(sweep: Sweep, claims: Sequence[Claim], *, scale: int = 1) -> li
 def _settle(sampler: GridSampler, result: Result) -> None:
     is_measured = any(sampler.checked_runs())
     decision = settle(sampler) if is_measured else None
+    is_open = decision is not None and decision.verdict == "inconclusive"
+    if decision and is_open and any(map(rests_on_rare_runs, decision.reasons)):
+        sampler, decision = _followed(sampler, decision, result)
     runs, grid = sampler.runs(), sampler.grid
     result.divided_by = " × ".join(filter(None, [grid[0].divided_by, result.divided_by]))
     result.points = [
@@ -250,6 +291,18 @@ def _settle(sampler: GridSampler, result: Result) -> None:
     if stalled and result.verdict == "inconclusive":
         point, cell = stalled[0]
         result.reason += f" At {result.axis} = {point.x:g}, {cell.stalled}."
+
+
+def _followed(
+    plain: GridSampler, decision: Decision, result: Result
+) -> tuple[GridSampler, Decision]:
+    """Decide again by subset simulation. If that cannot be done, the first decision stands."""
+    with suppress(SettingFailed):
+        if plain.can_follow() and all((sampler := plain.following()).checked_runs()):
+            found = sampler, settle(sampler)
+            result.notes.append(f"Each value estimates the mean. {FOLLOWING_ASSUMES}")
+            return found
+    return plain, decision
 
 
 def _ranges(settings: Sequence[str]) -> str:

@@ -1,69 +1,81 @@
-"""The function that is copied into each counterexample's script. It needs numpy alone."""
+"""The functions that are copied into a counterexample's script. They need numpy alone."""
 
 from typing import Any
+
+
+def ratio_of_sides(rows: Any) -> Any:
+    """It is 1 where the sides are equal, and grows with the left side at any signs."""
+    import numpy as np
+
+    left, right = rows.T
+    found = np.where(right == 0, 1 + left, left / np.where(right == 0, 1, right))
+    return np.where(right < 0, 2 - found, found)
+
+
+def measured_once(theorem: Any, case: Any, measure: Any, arguments: Any, rng: Any) -> Any:
+    """Return what the statement takes from one run of the measure, by name."""
+    from collections.abc import Mapping
+    from copy import deepcopy
+
+    import numpy as np
+
+    own = {name: np.array(rows) for name, rows in case["instance"].items()} | {"rng": rng}
+    found = measure(**deepcopy(arguments), **{name: own[name] for name in theorem["takes"]})
+    is_named = isinstance(found, Mapping)
+    return {name: np.float64(found[name] if is_named else found) for name in theorem["measured"]}
+
+
+def both_sides(case: Any, named: Any, sides: Any, given: Any, at: Any = None) -> Any:
+    """Return a row for each position that counts, or for the one position ``at``."""
+    import numpy as np
+
+    t = 1.0 + np.arange(max(np.size(value) for value in named.values()))
+    with np.errstate(all="ignore"):
+        rows = np.transpose(np.broadcast_arrays(*sides({"C": 1.0, "t": t} | named, np), t)[:2])
+    if at:
+        rows = rows[t == at]
+    elif case["position"]:
+        rows = rows[[bool(given(named | {"t": int(each)}, np)) for each in t]]
+    return rows.astype(float).clip(-1e300, 1e300)  # as a report stores infinity
+
+
+def print_setting(case: Any) -> None:
+    if case["setting"]:
+        print("At", ", ".join(f"{name} = {value!a}" for name, value in case["setting"].items()))
 
 
 def reproduces(
     theorem: Any, cases: Any, measure: Any, arguments: Any, values: Any, sides: Any, given: Any
 ) -> bool:
     """Measure each case on the random streams of the check, and print both sides."""
-    from collections.abc import Mapping
-    from copy import deepcopy
-
     import numpy as np
 
     sign = 1 if theorem["side"] == "upper" else -1
-    share = 0.5 if theorem["probability"] else theorem["quantile"]  # a block fails half the time
-    if theorem["every_run"]:  # as a step that is marked "always" is
-        share = None
+    share = None if theorem["every_run"] else theorem["quantile"]
     of_means = not (share or theorem["every_run"])
     tolerance = 1e-6  # relative; another machine may round differently
     more = 8  # if runs cannot be repeated, so many times the runs are taken
     errors = 4  # and so many standard errors are allowed
 
-    def ratio(rows: Any) -> Any:
-        """It is 1 where the sides are equal, and grows with the left side at any signs."""
-        left, right = rows.T
-        found = np.where(right == 0, 1 + left, left / np.where(right == 0, 1, right))
-        return np.where(right < 0, 2 - found, found)
-
-    def call(case: Any, taken: Any, named: Any, rng: Any) -> Any:
-        """Return both sides at each position that counts."""
-        own = {name: np.array(rows) for name, rows in case["instance"].items()} | {"rng": rng}
-        found = measure(**deepcopy(taken), **{name: own[name] for name in theorem["takes"]})
-        for name in theorem["measured"]:
-            named = named | {name: np.float64(found[name] if isinstance(found, Mapping) else found)}
-        t = 1.0 + np.arange(max(np.size(named[name]) for name in theorem["measured"]))
-        with np.errstate(all="ignore"):
-            rows = np.transpose(np.broadcast_arrays(*sides({"C": 1.0, "t": t} | named, np), t)[:2])
-        if case["position"] and of_means:
-            rows = rows[t == case["position"]]
-        elif case["position"]:
-            rows = rows[[bool(given(named | {"t": int(each)}, np)) for each in t]]
-        return rows.astype(float).clip(-1e300, 1e300)  # as a report stores infinity
-
-    def worst(case: Any, taken: Any, named: Any, rng: Any) -> Any:
-        """With a probability, a run is the worst of a block of calls, whose size is drawn."""
-        size = named.get("runs in a block", 1) if case["streams"] else 1
-        if theorem["probability"] and case["streams"]:
-            holds, size = 0.5 ** (1 / size), int(size)
-            size += rng.random() < (holds**size - 0.5) / (holds**size * (1 - holds))
-        calls = [call(case, taken, named, rng) for _ in range(size)]
-        rows = np.concatenate(calls or [np.zeros((1, 2))])
-        return rows[(sign * ratio(rows)).argmax()]
-
     def runs(case: Any, taken: Any, named: Any, times: int) -> Any:
-        streams = case["streams"].items() or [("0", 1)]
-        seeds = [
-            (theorem["seed"], int(s, 16), n) for s, size in streams for n in range(size * times)
-        ]
-        generators = (np.random.Generator(np.random.SFC64(seed)) for seed in seeds)
-        return np.array([worst(case, taken, named, rng) for rng in generators])
+        """Return the worst row of each run."""
+        streams, calls = case["streams"].items() or [("0", 1)], []
+        for stream, size in streams:
+            for number in range(size * times):
+                bits = np.random.SFC64((theorem["seed"], int(stream, 16), number))
+                calls.append(
+                    measured_once(theorem, case, measure, taken, np.random.Generator(bits))
+                )
+        if theorem["takes_means_first"]:
+            calls = [{name: np.mean([each[name] for each in calls]) for name in calls[0]}]
+        at = case["position"] if of_means else None
+        tables = [both_sides(case, named | each, sides, given, at) for each in calls]
+        return np.array([rows[(sign * ratio_of_sides(rows)).argmax()] for rows in tables])
 
     def level(rows: Any) -> Any:
         if of_means:
             return rows.mean(axis=0)
-        place, rows = share or float(sign > 0), rows[ratio(rows).argsort()]
+        place, rows = share or float(sign > 0), rows[ratio_of_sides(rows).argsort()]
         return np.array([np.interp(place, np.linspace(0, 1, len(rows)), side) for side in rows.T])
 
     print(f"{theorem['id']!a}: {theorem['statement']!a}")
@@ -77,21 +89,90 @@ def reproduces(
         if not matches and (rows != runs(case, taken, named, 1)).any():
             print("The measure has randomness of its own, so this is a statistical test.")
             count, rows, rng = len(rows), runs(case, taken, named, more), np.random.default_rng(0)
-            stderr = np.std([ratio(level(rng.choice(rows, count))) for _ in range(200)])
-            slack = errors * stderr * (1 + 1 / more) ** 0.5
-            matches = theorem["every_run"] or abs(ratio(level(rows)) - ratio(stored)) <= slack
+            stderr = np.std([ratio_of_sides(level(rng.choice(rows, count))) for _ in range(200)])
+            apart = abs(ratio_of_sides(level(rows)) - ratio_of_sides(stored))
+            matches = theorem["every_run"] or apart <= errors * stderr * (1 + 1 / more) ** 0.5
             margin = 0.0 if theorem["every_run"] else errors * stderr / more**0.5
-        left, right = level(rows)
+        (left, right), ratio = level(rows), ratio_of_sides(level(rows))
         agrees &= bool(matches)
-        ratios.append(sign * (ratio(level(rows)) + np.array([-margin, margin])))
-        if case["setting"]:
-            print("At", ", ".join(f"{name} = {value!a}" for name, value in case["setting"].items()))
+        ratios.append(sign * (ratio + np.array([-margin, margin])))
+        print_setting(case)
         print(f"  left side:  {left:.12g} on {len(rows)} run(s); the check found {stored[0]:.12g}")
         constant = " with C = 1" if theorem["has_constant"] else ""
         print(f"  right side: {right:.12g}{constant}")
-        print(f"  ratio: {ratio(level(rows)):.12g}")
+        print(f"  ratio: {ratio:.12g}")
     if len(cases) > 1:
         print("No one setting refutes a bound with C. These show the trend that the check fitted.")
     breaks = ratios[-1].min() > (ratios[0].max() if len(cases) > 1 else sign)
     print("Reproduced." if agrees and breaks else "NOT reproduced.")
     return bool(agrees and breaks)
+
+
+def reproduces_by_repeats(
+    theorem: Any, cases: Any, measure: Any, arguments: Any, values: Any, sides: Any, given: Any
+) -> bool:
+    """Estimate each case again on new runs, under a probability or for a mean of rare runs.
+
+    A chance that is too small for plain runs needs greedybounds, for its subset simulation.
+    """
+    import numpy as np
+
+    sign, rng = 1 if theorem["side"] == "upper" else -1, np.random.default_rng(theorem["seed"])
+    errors = 3  # a violation must stand by so many standard errors
+    most_repeats = 1024
+
+    def repeat(case: Any, taken: Any, named: Any) -> Any:
+        """Estimate the chance of failure and the ratio at the allowed one, or the means' ratio."""
+
+        def call(rng: Any) -> Any:
+            return measured_once(theorem, case, measure, taken, rng)
+
+        def ratio(measured: Any, at: Any = None) -> Any:
+            rows = both_sides(case, named | measured, sides, given, at)
+            return (sign * ratio_of_sides(rows)).max()
+
+        # A report of format 3 gives the runs of which the worst fails half the time.
+        allowed = case["allowed"] or 1 - 0.5 ** (1 / named.get("runs in a block", np.inf))
+        if allowed >= theorem["plain_from"]:
+            ratios = np.array([ratio(call(rng)) for _ in range(int(4 / allowed) + 16)])
+            return np.mean(ratios > sign), np.quantile(ratios, 1 - allowed), allowed
+        from greedybounds.bounds.rare.scripted import estimated_mean, estimated_tail
+
+        if allowed:
+            return *estimated_tail(call, ratio, sign, allowed, rng), allowed
+        if theorem["takes_means_first"]:
+            names = theorem["measured"]
+            means = estimated_mean(lambda rng: [*map(call(rng).get, names)], rng)
+            return 0, ratio(dict(zip(names, means, strict=True))), 0
+        at = case["position"]
+        rows = estimated_mean(
+            lambda rng: both_sides(case, named | call(rng), sides, given, at), rng
+        )
+        return 0, sign * ratio_of_sides(rows)[0], 0
+
+    print(f"{theorem['id']!a}: {theorem['statement']!a}")
+    tables, breaks = [[repeat(*each)] for each in zip(cases, arguments, values, strict=True)], False
+    while not breaks and len(tables[0]) < most_repeats:
+        for table, *each in zip(tables, cases, arguments, values, strict=True):
+            table += [repeat(*each) for _ in range(max(len(table), 7))]
+        means = np.mean(tables, axis=1)
+        stderrs = np.std(tables, axis=1, ddof=1) / len(tables[0]) ** 0.5
+        if len(cases) > 1:
+            excess, stderr = means[-1, 1] - means[0, 1], np.hypot(stderrs[0, 1], stderrs[-1, 1])
+        elif means[0, 2]:
+            excess, stderr = means[0, 0] - means[0, 2], stderrs[0, 0]
+        else:
+            excess, stderr = means[0, 1] - sign, stderrs[0, 1]
+        breaks = bool(excess > errors * stderr)
+        if excess < -errors * stderr:
+            break
+    for case, (chance, ratio, allowed), stderr in zip(cases, means, stderrs, strict=True):
+        print_setting(case)
+        if allowed and len(cases) == 1:
+            print(f"  it fails with probability {chance:.3g} +- {stderr[0]:.2g}", end=", ")
+            print(f"where {allowed:.3g} is allowed")
+        else:
+            print(f"  left side / right side: {sign * ratio:.4g} +- {stderr[1]:.2g}")
+    print(f"These are estimates with standard errors, from {len(tables[0])} new repeats.")
+    print("Reproduced." if breaks else "NOT reproduced.")
+    return breaks

@@ -2,14 +2,14 @@
 
 import inspect
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from pprint import pformat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from greedybounds.report import reproducing
 from greedybounds.report.copying import Unavailable, copied
 from greedybounds.report.figures import RESERVED, safe_names
-from greedybounds.report.reproducing import reproduces
 from greedybounds.results.reproduction import Reproduction
 from greedybounds.results.theorems import TheoremResult
 
@@ -27,10 +27,18 @@ import sys
 sys.path = [each for each in sys.path if each != os.path.dirname(os.path.realpath(__file__))]
 '''
 _ENDING = """if __name__ == "__main__":
-    agrees = reproduces(THEOREM, CASES, MEASURE, ARGUMENTS, VALUES, SIDES, GIVEN)
+    agrees = {function}(THEOREM, CASES, MEASURE, ARGUMENTS, VALUES, SIDES, GIVEN)
     raise SystemExit(0 if agrees else 1)
 """
-_NAMES = re.findall(r"\w+", _ENDING)  # those that the copied code must not use
+_HELPERS: tuple[Callable[..., Any], ...] = (
+    reproducing.ratio_of_sides,
+    reproducing.measured_once,
+    reproducing.both_sides,
+    reproducing.print_setting,
+)
+# The names that the copied code must not use.
+_NAMES = [*re.findall(r"\w+", _ENDING), *(name for name in vars(reproducing) if name[0] != "_")]
+_PLAIN_FROM = 5e-4  # a script tests so large a chance by plain runs, which need numpy alone
 _PLAIN_PART = re.compile(r"\w[\w-]{0,59}(\.\d[\w-]{0,9})*", re.ASCII)
 
 
@@ -77,16 +85,21 @@ def script(result: TheoremResult, folders: Sequence[Path]) -> Script:
         except Unavailable as error:
             problem = str(error)
     code = code or f"raise SystemExit({f'Not measured: {problem}.'!r})"
-    parts = [_OPENING, code, *_data(result, stored), inspect.getsource(reproduces), _ENDING]
+    is_repeated = stored.follows_means or (result.probability and not result.every_run)
+    main = reproducing.reproduces_by_repeats if is_repeated else reproducing.reproduces
+    functions = map(inspect.getsource, (*_HELPERS, main))
+    ending = _ENDING.format(function=main.__name__)
+    parts = [_OPENING, code, *_data(result, stored), *functions, ending]
     return Script("\n\n\n".join(part.strip() for part in parts) + "\n", paths, problem)
 
 
 def _data(result: TheoremResult, stored: Reproduction) -> list[str]:
     fields = {"id", "statement", "probability", "quantile", "every_run", "has_constant"}
     theorem = result.model_dump(include=fields)
-    theorem |= stored.model_dump(include={"seed", "takes", "measured"})
+    theorem |= stored.model_dump(include={"seed", "takes", "measured", "takes_means_first"})
+    theorem["plain_from"] = _PLAIN_FROM
     theorem["side"] = result.counterexample_side
-    of_a_case = {"setting", "measured", "bound", "position", "streams", "instance"}
+    of_a_case = {"setting", "measured", "bound", "position", "allowed", "streams", "instance"}
     cases = [point.model_dump(include=of_a_case) for point in result.evidence()]
     return [
         f"{name} = {pformat(value, width=100, compact=True, sort_dicts=False)}"

@@ -27,7 +27,14 @@ def theorem_text(result: TheoremResult) -> str:
     reading = [f"Read as: {result.reading}"] if result.reading else []
     lines = [f"{result.id}: {wording.verdict(result)}", result.statement, *reading, result.reason]
     facts = wording.theorem_facts(result)
-    shown = "Compares", "Counterexample", "Worst setting", *instance_facts(result), "Notes"
+    shown = (
+        "Compares",
+        "Counterexample",
+        "A failing run",
+        "Worst setting",
+        *instance_facts(result),
+        "Notes",
+    )
     lines += [f"{name}: {facts[name]}" for name in shown if name in facts]
     if result.counterexample_command:
         lines.append(f"Measure it again with: {result.counterexample_command}")

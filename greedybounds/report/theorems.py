@@ -1,20 +1,25 @@
 """A theorem's plots: the worst ratio against each variable, and the worst instance."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from greedybounds.report import canvas, instance_plots, wording
+from greedybounds.report import canvas, instance_plots, tail_plots, wording
 from greedybounds.report.canvas import GREY, INK, ORANGE, RED, dots, log_axis, panels
 from greedybounds.results.base import Profile
 from greedybounds.results.theorems import TheoremResult
 
 
 def has_plot(result: TheoremResult) -> bool:
-    return _has_profiles(result) or bool(instance_plots.rows(result))
+    return _has_profiles(result) or bool(_panels_below(result))
+
+
+def _panels_below(result: TheoremResult) -> list[Callable[[Axes], None]]:
+    return [*tail_plots.rows(result), *instance_plots.rows(result)]
 
 
 def _has_profiles(result: TheoremResult) -> bool:
@@ -23,7 +28,7 @@ def _has_profiles(result: TheoremResult) -> bool:
 
 def profiles_figure(result: TheoremResult, old: TheoremResult | None = None) -> Figure:
     """Draw a panel for each variable and, under those, the instance."""
-    count, below = len(result.profiles) if _has_profiles(result) else 0, instance_plots.rows(result)
+    count, below = len(result.profiles) if _has_profiles(result) else 0, _panels_below(result)
     columns = 2 if count > 1 else 1
     rows = math.ceil(count / columns)
     heights = [1.9] * (rows + len(below)) if rows + len(below) > 1 else [2.5]
@@ -62,7 +67,13 @@ def _draw_profiles(
 
 def _places(profile: Profile) -> list[float]:
     values = [point.setting[profile.variable] for point in profile.points]
-    return list(range(len(values))) if profile.limit == "none" else list(map(float, values))
+    if profile.limit == "none":
+        return list(range(len(values)))
+    return [_place(profile, float(value)) for value in values]
+
+
+def _place(profile: Profile, value: float) -> float:
+    return -math.log(value) if profile.axis else value
 
 
 def _draw_points(axes: Axes, profile: Profile, **style: Any) -> None:
@@ -87,8 +98,8 @@ def _draw_profile(axes: Axes, profile: Profile) -> None:
     slope = "" if profile.slope is None else f"slope {profile.slope:z.2f}"
     axes.set_title(", ".join(filter(None, [wording.profile_verdict(profile), slope])), color=colour)
     if profile.slope is not None and profile.fitted is not None:
-        low, high = profile.fitted
+        low, high = ends = sorted(_place(profile, end) for end in profile.fitted)
         ratios = zip(x, (point.ratio for point in profile.points), strict=True)
         centre, level = np.log([(a, r) for a, r in ratios if r and low <= a <= high]).mean(axis=0)
-        line = np.exp(level + profile.slope * (np.log(profile.fitted) - centre))
-        axes.plot(profile.fitted, line, color=GREY, linewidth=1)
+        line = np.exp(level + profile.slope * (np.log(ends) - centre))
+        axes.plot(ends, line, color=GREY, linewidth=1)

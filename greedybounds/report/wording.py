@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from greedybounds.analysis.conclusions import how_often
 from greedybounds.bounds.language.sides import POSITION
 from greedybounds.bounds.statistics.band import axis_symbol, rate_text
 from greedybounds.bounds.statistics.slopes import Interval
@@ -250,7 +251,7 @@ def variable_of(profile: Profile) -> str:
 
 
 def along(profile: Profile) -> str:
-    name = variable_of(profile)
+    name = variable_of(profile).replace(profile.variable, profile.axis or profile.variable, 1)
     return f"{name} (lower side)" if profile.side == "lower" else name
 
 
@@ -306,13 +307,25 @@ def _counterexample(found: Measured, result: TheoremResult) -> str:
         ratio = f"{found.ratio:.12g}"
     setting = found.setting | ({POSITION: found.position} if found.position else {})
     where = f"{setting_text(setting)}, where " if setting else ""
-    runs = counted(found.runs, "block") + " of runs" if result.probability else ""
-    text = f"{where}the ratio is {ratio} on {runs or counted(found.runs, 'run')}"
+    runs = counted(found.runs, "repeat" if result.probability and not result.every_run else "run")
+    text = f"{where}the ratio is {ratio} on {runs}"
+    if result.tail and result.failure_probability:
+        at = setting_text(found.setting)
+        return f"{at}{', where ' if at else ''}it {how_often(result)}"
     if found.measured is None or found.bound is None:
         return text
     left, right = number(found.measured, 7), number(found.bound, 7)
     unit = " with C = 1" if result.has_constant else ""
     return f"{text} ({result.quantity} = {left} against {right}{unit})"
+
+
+def _failing_run(result: TheoremResult) -> str:
+    if not (result.tail and result.tail.failing_run):
+        return ""
+    sign = 1 if result.tail.side == "upper" else -1
+    position, left, right = max(result.tail.failing_run, key=lambda row: sign * (row[1] - row[2]))
+    where = f"at {POSITION} = {position:g}, " if position else ""
+    return f"{where}{result.quantity} = {number(left, 7)} against {number(right, 7)}"
 
 
 def theorem_facts(result: TheoremResult) -> dict[str, str]:
@@ -330,6 +343,7 @@ def theorem_facts(result: TheoremResult) -> dict[str, str]:
         "Held fixed": setting_text(result.held_fixed),
         "Policy": result.policy,
         "Counterexample": found and _counterexample(found, result),
+        "A failing run": _failing_run(result),
         **instance_facts(result),
         "Finding": result.passed
         and (told.get("Finding") or (is_finding(result) and result.finding)),

@@ -73,6 +73,7 @@ class Measured(Record):
     beyond: bool = False  # whether it lies beyond the stated ranges
     measured: float | None = None  # the left side there
     bound: float | None = None  # and the right, with C = 1
+    allowed: float | None = None  # the chance of failure there, under a probability
     position: int | None = None  # t, where the measure returns arrays
     instance: dict[str, Numbers] = {}  # the arrays of forall, as nested lists
     # The runs taken from each random stream. Its number is in hex, as JSON tools round long ones.
@@ -91,6 +92,7 @@ class Profile(Record):
     variable: str
     side: Sense = "upper"
     limit: str = "none"  # the open end: large, small or none
+    axis: str = ""  # if given, the slope is against this: log(1/delta) for a variable delta
     in_formula: bool = False
     held: dict[str, Value] = {}  # a choice that is fixed along it, as the others hid its growth
     verdict: Outcome
@@ -103,7 +105,7 @@ class Profile(Record):
     @property
     def rise(self) -> Interval | None:
         """The slope's interval, toward the open end."""
-        if self.interval is None or self.limit == "large":
+        if self.interval is None or self.limit == "large" or self.axis:
             return self.interval
         return -self.interval[1], -self.interval[0]
 

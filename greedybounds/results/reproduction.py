@@ -28,4 +28,6 @@ class Reproduction(Record):
     source: str = ""  # only format 3 has this: the setup, with the user's code and values in it
     takes: list[str] = []  # what else the measure takes: rng, and arrays of the instance
     measured: list[str] = []  # the names that the statement takes from the measure
+    takes_means_first: bool = False  # the sides are formulas of those names' means
+    follows_means: bool = False  # they were estimated by subset simulation
     problem: str = ""  # why there can be no script

@@ -61,6 +61,17 @@ class Find(Record):
         return self
 
 
+class Tail(Record):
+    """The tail of left / right at the worst setting, under a probability. C is 1 in the ratio."""
+
+    allowed: float  # the chance of failure there
+    side: Sense = "upper"
+    # A chance, the ratio that is passed with that chance, and that ratio's 95% interval.
+    points: list[tuple[float, float, float, float]]
+    claimed: list[tuple[float, float]]  # a chance, and the ratio that the statement allows it
+    failing_run: list[tuple[float, float, float]] = []  # each position or 0, with both sides
+
+
 class TheoremResult(Checked):
     """A theorem, the worst that a search found for it, and its verdict."""
 
@@ -72,6 +83,7 @@ class TheoremResult(Checked):
     every_run: bool = False
     probability: str = ""
     compares: str = ""  # means or single runs, in words
+    was_followed: bool = False  # whether rare runs were reached by subset simulation
     has_constant: bool = True
     constant: float | None = None  # measured / bound at the worst setting
     constant_interval: Interval | None = None
@@ -79,6 +91,7 @@ class TheoremResult(Checked):
     # With a probability and stated constants, how often a single run fails at the worst setting.
     failure_probability: float | None = None
     failure_interval: Interval | None = None
+    tail: Tail | None = None
     worst: Measured | None = None  # where the constant was measured
     counterexample: dict[str, Value] | None = None
     at_counterexample: Measured | None = None

@@ -77,6 +77,7 @@ def test_a_script_runs_without_the_package_and_fails_for_another_measure(violate
 SMALL = {"over": {"n": (1, 8)}, "measure": noisy}
 PAIRS = {"over": {"n": (1, 16)}, "measure": lambda n, rng: {"a": n + rng.normal(), "b": -n}}
 WALK = {"over": {"n": 32}, "measure": lambda n, rng: rng.normal(size=n).cumsum()}
+NORMAL = {"measure": lambda rng: rng.standard_normal()}
 KINDS = {
     "mean": {"statement": "v <= 4", **SMALL},
     "e and pi": {"statement": "v <= e + pi / 2", **SMALL},
@@ -128,6 +129,9 @@ KINDS = {
         **WALK,
     },
     "probability": {"statement": "S <= sqrt(t)", "probability": 0.9, **WALK},
+    "a small chance": {"statement": "v <= 4", "probability": "1 - 1e-6", **NORMAL},
+    "a formula of a mean": {"statement": "E[v]^2 >= 1", **NORMAL},
+    "a mean of rare runs": {"statement": "E[exp(5 * v)] <= 2e4", **NORMAL},
     "a whole run": {
         "statement": "total <= t / 100 / p",
         "over": {"T": 32, "p": 4},
@@ -154,6 +158,9 @@ def test_each_kind_of_theorem_is_reproduced(kind, tmp_path, monkeypatch, capsys)
     assert ("statistical" in printed) == (kind == "own noise")
     assert (printed.count("left side") > 1) == report.theorems[0].has_constant
 
+    if "new repeats" in printed:  # it compares with no stored figure, so the bound is moved
+        stored = report.theorems[0].reproduction
+        stored.setup = stored.setup.replace(")\nGIVEN", " * 1000)\nGIVEN")
     report.theorems[0].at_counterexample.measured += 100
     export(report, tmp_path)
     assert status(tmp_path / "counterexamples/My_bound.py", monkeypatch) == 1

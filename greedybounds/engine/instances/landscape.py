@@ -103,7 +103,7 @@ class Landscape:
         sides, measured = self.domain.sides, self.domain.measure(self.values, rng)
         value = measured.get(sides.statement.quantity)
         if not (self._is_plain and isinstance(value, Real)):
-            rows = trial.rows(sides, self.values, [measured])
+            rows = trial.rows(sides, self.values, measured)
             value = self.bound * sign * (sign * sides.ratios(rows[:, 1], rows[:, 2], sign)).max()
         return min(max(float(value), -INFINITE), INFINITE) if value == value else math.nan
 

@@ -3,18 +3,30 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from typing import cast
+from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
 
 from greedybounds.bounds.language.domain import Key
-from greedybounds.bounds.language.trial import AS_MEASURED
+from greedybounds.bounds.language.following import (
+    CHANCE,
+    UNSETTLED,
+    MeanTrial,
+    chances_in,
+    following_fields,
+)
+from greedybounds.bounds.language.sides import AS_MEASURED
+from greedybounds.bounds.language.trial import CALLS
+from greedybounds.bounds.rare.estimates import LEAST_ALLOWED
+from greedybounds.bounds.statistics.rates import Rate
 from greedybounds.bounds.statistics.ratios import RUNS_A_MAXIMUM
 from greedybounds.bounds.verdict.evidence import Evidence, Point, Profile, Side, Untested
 from greedybounds.bounds.verdict.findings import Purpose, Request
 from greedybounds.bounds.verdict.rates import LIKELY
 from greedybounds.bounds.verdict.thresholds import THRESHOLDS
 from greedybounds.core.arrays import Array
+from greedybounds.engine.cells import Run
 from greedybounds.engine.search.archive import Archive
 from greedybounds.engine.search.lines import Line, Slot
 from greedybounds.engine.search.runs import PROFILE
@@ -57,13 +69,9 @@ class FreshRuns:
 
     def point(self, key: Key) -> Point:
         runs, domain, values = self.runs, self.runs.domain, self.values(key)
-        quantities = {}
-        if self.archive.statistic.is_mean and not runs.is_exact(key):
-            readings = runs.readings(PROFILE, key)[: len(values)]
-            for name in domain.sides.in_order:
-                if AS_MEASURED + name in readings[0] and not domain.sides.is_one_name:
-                    quantities[name] = np.array([run[AS_MEASURED + name] for run in readings])
-        return Point(
+        readings = [] if runs.is_exact(key) else runs.readings(PROFILE, key)[: len(values)]
+        cost = runs.costs.of_calls(key, max((run.get(CALLS, 1) for run in readings[:4]), default=1))
+        point = Point(
             key=key,
             setting=domain.setting(key),
             values=values,
@@ -71,10 +79,28 @@ class FreshRuns:
             is_exact=runs.is_exact(key),
             is_beyond=not domain.in_range(key),
             rounding=runs.rounding(key),
-            quantities=quantities,
-            most_runs=TUNING.budget_for_constants * max(self.effort, 1) / 2 / runs.costs.of(key),
-            cost=runs.costs.of(key),
+            most_runs=TUNING.budget_for_constants * max(self.effort, 1) / 2 / cost,
+            cost=cost,
         )
+        return replace(point, **self._beyond_the_values(key, readings)) if readings else point
+
+    def _beyond_the_values(self, key: Key, readings: Sequence[Run]) -> dict[str, Any]:
+        """Return the fields of a point that come from the other readings of its runs."""
+        domain, first = self.runs.domain, readings[0]
+        if CHANCE in first and not domain.statement.has_constant:
+            chances = chances_in(readings, max(domain.failure(key), LEAST_ALLOWED))
+            return {"chances": chances, "rarity": 1.0 if chances.plain_runs else chances.allowed}
+        if UNSETTLED in first:
+            return following_fields(readings)
+        is_ambiguous = not (domain.sides.is_one_name or domain.statement.is_one_mean)
+        names = domain.sides.in_order if is_ambiguous and self.archive.statistic.is_mean else []
+        return {
+            "quantities": {
+                name: np.array([run[AS_MEASURED + name] for run in readings])
+                for name in names
+                if AS_MEASURED + name in first
+            }
+        }
 
 
 class Allocator:
@@ -139,12 +165,14 @@ class Allocator:
         may_go_further = line in self._unsearched or (
             domain.statement.has_constant and self.archive.next_beyond(line)
         )
+        claimed = bound.rate(name, line.direction if line.pole is None else 0)
         return Profile(
             variable=name,
-            direction=line.direction,
+            axis=f"log(1/{name})" if line.is_logarithmic else "",
+            direction=1 if line.is_logarithmic else line.direction,
             x=list(map(line.x_of, line.keys)),
             points=points,
-            claimed=bound.rate(name, line.direction if line.pole is None else 0),
+            claimed=Rate(claimed.log_power, 0) if line.is_logarithmic else claimed,
             in_formula=name in bound.names,
             can_go_further=bool(may_go_further),
             is_other_end=line.is_other_end,
@@ -171,7 +199,8 @@ class Allocator:
             return self._spent_on_runs[None] < request.worth * TUNING.budget_for_constants * effort
         if request.purpose is Purpose.SETTLE:
             effort = max(effort, 1)
-            if self.archive.runs.support.are_events:
+            runs = self.archive.runs
+            if runs.support.are_events or isinstance(runs.trial, MeanTrial):
                 effort *= TUNING.more_for_events
         spent = self._spent_on_runs[line] + self._spent_on_search[line]
         is_in_time = self._rounds[line] < TUNING.most_rounds

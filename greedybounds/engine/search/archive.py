@@ -13,20 +13,25 @@ from itertools import islice, pairwise
 import numpy as np
 
 from greedybounds.bounds.language.domain import Domain, Key
-from greedybounds.bounds.language.probability import MEDIAN
-from greedybounds.bounds.statistics.ratios import Statistic
+from greedybounds.bounds.statistics.ratios import PRECISION, Statistic
 from greedybounds.bounds.theorems.theorem import Theorem
 from greedybounds.core.arrays import Array, generator
 from greedybounds.engine.search.challengers import Challengers
 from greedybounds.engine.search.halving import FEWEST_RUNS, race
-from greedybounds.engine.search.lines import Line, Slot, Step, line_to_the_other_end, next_beyond
+from greedybounds.engine.search.lines import (
+    Line,
+    Slot,
+    Step,
+    is_a_chance_under_a_log,
+    line_to_the_other_end,
+    next_beyond,
+)
 from greedybounds.engine.search.proposer import Proposer
 from greedybounds.engine.search.runs import Runs
 from greedybounds.engine.search.space import Settings, with_value
 from greedybounds.engine.search.tuning import TUNING
 
 _SEARCH_STREAM = 2**64  # no cell's stream is this large
-PRECISION = 1e-9  # relative; double precision, with room for a condition number of a million
 _RESOLUTION = 1e-14  # a difference of numbers near 1 is lost under about this
 _ABOVE_RESOLUTION = 100  # a bound must be so many times its resolution, to be tested
 
@@ -40,7 +45,8 @@ def _resolution(domain: Domain) -> float:
 
 def _statistic(theorem: Theorem, runs: Runs) -> Statistic:
     every_run = theorem.every_run or runs.domain.statement.is_always
-    quantile = MEDIAN if theorem.probability else theorem.quantile
+    # With a probability, each run is itself an estimate of the quantile.
+    quantile = 0.5 if theorem.probability else theorem.quantile
     resolution = _resolution(runs.domain)
     return Statistic(runs.sign, None if every_run else quantile, every_run, PRECISION, resolution)
 
@@ -90,13 +96,15 @@ class Archive:
                 self.settings.ranges.get(axis),
             )
             in_range = sum(map(self.domain.in_range, keys))
-            self.lines.append(Line(axis, span, keys, in_range, span.direction if span else 0))
+            line = Line(axis, span, keys, in_range, span.direction if span else 0)
+            line.is_logarithmic = is_a_chance_under_a_log(self.domain, axis)
+            self.lines.append(line)
         for axis in self.settings.ranges:
             is_chosen = self.domain.names[axis] in self.theorem.limits
             if not self.domain.statement.has_constant or is_chosen:
                 continue
-            if line := line_to_the_other_end(self.settings, axis, count):
-                self.lines.append(line)
+            if other := line_to_the_other_end(self.settings, axis, count):
+                self.lines.append(other)
 
     def _can_be_computed(self, key: Key) -> bool:
         return key in self.runs.values("search 1", {key: 1})
@@ -108,6 +116,7 @@ class Archive:
         repaired = (settings.repaired(key, line.axis) for key in islice(moved, line.in_range))
         keys = list(filter(None, repaired))
         self.lines.append(Line(line.axis, line.span, keys, len(keys), line.direction, held=held))
+        self.lines[-1].is_logarithmic = line.is_logarithmic
         return self.lines[-1]
 
     def has_spikes(self, line: Line) -> bool:

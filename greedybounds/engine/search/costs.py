@@ -14,20 +14,28 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from greedybounds.bounds.language.domain import Domain, Key, Values
+from greedybounds.bounds.language.domain import Key, Values
 from greedybounds.bounds.language.spaces import Range
+from greedybounds.bounds.language.trial import Trial
 from greedybounds.engine.search.ledger import Ledger
 from greedybounds.engine.search.tuning import TUNING
 from greedybounds.engine.sweep import Sweep
 
 _LEAST_COST = 0.1  # however little work a run is, it has to be sent and kept
-_BLOCK_COST = 16  # of the largest block of runs that a probability asks for
+_LIGHT = 8  # a light run uses up to so many times the negligible memory and lines
+_EFFORT_FOR_A_SLOW_MEASURE = 4
+CALLS_A_RUN = 24  # so many calls within one repeat cost as much as a run that is sent and kept
 
 
 class Usage(NamedTuple):
     bytes: float
     lines: float
     seconds: float
+
+    @property
+    def weight(self) -> float:
+        """How many trivial runs it equals."""
+        return max(self.bytes / _NEGLIGIBLE.bytes, self.lines / _NEGLIGIBLE.lines)
 
 
 _NEGLIGIBLE = Usage(bytes=2**17, lines=2**11, seconds=0.05)
@@ -64,13 +72,20 @@ def _usage(run: Callable[..., Any], key: Key, rng: np.random.Generator) -> dict[
     }
 
 
+def is_light(sweep: Sweep, measure: Callable[..., Any], arguments: Sequence[Any]) -> bool:
+    """Tell whether millions of calls of a claim's measure are affordable."""
+    probe = partial(_usage, measure)
+    cells = [sweep.cell(probe, argument, f"usage {argument!r}") for argument in arguments]
+    sweep.fill(dict.fromkeys(cells, 1))
+    return all(cell.values and Usage(**cell.values[0]).weight <= _LIGHT for cell in cells)
+
+
 class Costs:
     """``run`` measures a setting once."""
 
-    def __init__(
-        self, sweep: Sweep, domain: Domain, run: Callable[..., Any], ledger: Ledger
-    ) -> None:
-        self._sweep, self._domain, self._ledger = sweep, domain, ledger
+    def __init__(self, sweep: Sweep, trial: Trial, run: Callable[..., Any], ledger: Ledger) -> None:
+        self._sweep, self._trial, self._ledger = sweep, trial, ledger
+        self._domain = domain = trial.domain
         self._probe = partial(_usage, run)
         self.most_work = max(self._work(key) or 0 for key in domain.examples)
         self._of_settings: dict[Key, float] = {}
@@ -92,15 +107,19 @@ class Costs:
             cost = math.prod(max(size, 1) for size in sizes)
         else:
             cost = max(work / self.most_work, _LEAST_COST)
-        if probability := domain.probability:
-            block = probability.runs(Values(domain, key))
-            cost *= max(_BLOCK_COST * block / probability.most_runs, 1)
-        return float(cost)
+        return float(cost * max(self.calls(key) / CALLS_A_RUN, 1))
+
+    def calls(self, key: Key) -> float:
+        return self._trial.calls_to_search(Values(self._domain, key))
+
+    def of_calls(self, key: Key, calls: float) -> float:
+        """Return the cost of a repeat that took so many calls."""
+        return self.of(key) * max(calls / max(self.calls(key), CALLS_A_RUN), 1)
 
     @property
     def can_be_probed(self) -> bool:
-        """A measure that states its work needs no probe, and a block of runs would be slow."""
-        return not (self.most_work or self._domain.probability)
+        """A measure that states its work needs no probe, and a whole repeat would be slow."""
+        return not self.most_work and self._trial.deciding() is self._trial
 
     def foreseen(self, path: Sequence[Key], axis: int, stated_end: Key) -> float:
         """Return the cost of the last setting of a path, without running it.
@@ -125,11 +144,13 @@ class Costs:
 
     def runs_in_a_scan(self, most: float, costly: Sequence[Key]) -> int:
         """Return how many of the costliest of these runs equal ``most`` trivial ones."""
-        usages = list(map(self._usage, costly))
-        weights = [
-            max(use.bytes / _NEGLIGIBLE.bytes, use.lines / _NEGLIGIBLE.lines) for use in usages
-        ]
-        return int(most / max(weights))
+        return int(most / max(self._usage(key).weight for key in costly))
+
+    def is_light(self, keys: Sequence[Key], effort: float) -> bool:
+        """Tell whether millions of calls at these settings are affordable."""
+        if self.most_work:
+            return effort >= _EFFORT_FOR_A_SLOW_MEASURE
+        return self.runs_in_a_scan(_LIGHT * effort, keys) >= 1
 
     def _usage(self, key: Key) -> Usage:
         """A probe that fails is left for the setting's own runs to report."""

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from greedybounds.analysis.remarks import Coverage
 from greedybounds.bounds.language.domain import Key, Values
-from greedybounds.bounds.language.trial import CALLS, POSITIONS, failures_of
+from greedybounds.bounds.language.following import NOT_FOLLOWED, PLAIN_FROM, MeanTrial, TailTrial
+from greedybounds.bounds.language.trial import DREW_NOTHING, POSITIONS
+from greedybounds.bounds.rare.estimates import LEAST_ALLOWED
 from greedybounds.bounds.verdict.evidence import Gap, Untested
 from greedybounds.engine.search.runs import PROFILE, Runs
 from greedybounds.engine.search.side import SideSearch
@@ -17,11 +19,13 @@ def untested_parts(search: SideSearch) -> list[Untested]:
     """Return what the runs cannot test, however they come out."""
     runs, domain, theorem = search.runs, search.domain, search.archive.theorem
     found, worst = [], search.archive.incumbents()[0]
-    rarest = min(map(domain.failure, domain.examples))
-    probability = None if domain.statement.is_always else domain.probability
-    if probability and rarest < probability.least_failure:
-        figures = probability.least_failure, rarest, theorem.effort
-        found.append(Untested(Gap.SMALL_PROBABILITY, figures))
+    if isinstance(runs.trial, TailTrial):
+        rarest, reach = min(map(domain.failure, domain.examples)), LEAST_ALLOWED
+        # With stated constants, the interval of each chance shows how far plain runs reach.
+        if domain.statement.has_constant and _were_not_followed(runs):
+            reach = runs.trial.reach_of_plain_runs
+        if rarest < reach:
+            found.append(Untested(Gap.SMALL_PROBABILITY, (reach, rarest, theorem.effort)))
     if not domain.statement.has_constant:
         return found
     lengths = _lengths(runs)
@@ -49,11 +53,15 @@ def _worst_position(runs: Runs, key: Key) -> float:
     return 0 if rows is None else float(rows[0, 0])
 
 
-def failure_count(search: SideSearch) -> tuple[int, int]:
-    """Return in how many single runs the statement failed where it is shown, and of how many."""
-    readings = search.runs.readings(PROFILE, search.shown)
-    failures = sum(run.get(failures_of(search.domain.sides), 0) for run in readings)
-    return int(failures), int(sum(run.get(CALLS, 1) for run in readings))
+def _were_not_followed(runs: Runs) -> bool:
+    return any(NOT_FOLLOWED in run and DREW_NOTHING not in run for run in runs.all_readings())
+
+
+def _were_followed(runs: Runs) -> bool:
+    if isinstance(runs.trial, TailTrial):
+        rarest = min(map(runs.domain.failure, runs.tried()))
+        return rarest < PLAIN_FROM and not any(NOT_FOLLOWED in run for run in runs.all_readings())
+    return isinstance(runs.trial, MeanTrial)
 
 
 def coverage_of(searches: Sequence[SideSearch]) -> Coverage:
@@ -74,6 +82,8 @@ def coverage_of(searches: Sequence[SideSearch]) -> Coverage:
         is_exact=all(map(runs.is_exact, tried)),
         ignores_rng=domain.measure.takes_rng and all(map(runs.is_exact, tried)),
         has_own_noise=runs.has_own_noise,
+        was_followed=_were_followed(runs),
+        could_not_be_followed=_were_not_followed(runs),
         longest_array=int(max(_lengths(runs), default=0)),
         least_bound=least_bound if min(bounds) < least_bound else 0,
         overflows=overflows,

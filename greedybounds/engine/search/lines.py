@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from greedybounds.bounds.language.domain import Key
+from greedybounds.bounds.language.domain import Domain, Key
 from greedybounds.bounds.language.spaces import Range
 from greedybounds.engine.search.costs import Costs
 from greedybounds.engine.search.space import Settings, with_value
@@ -33,6 +33,7 @@ class Line:
     direction: int = 0  # of its places, toward that end
     is_other_end: bool = False
     pole: float | None = None  # if given, x is the distance to it
+    is_logarithmic: bool = False  # x is log(1 / value)
     held: Mapping[int, Any] = field(default_factory=dict)  # a choice that is fixed, by its axis
     beyond: dict[int, Settings] = field(default_factory=dict)  # where later places are searched
     is_at_its_reach: bool = False
@@ -42,10 +43,26 @@ class Line:
         return not (self.is_other_end or self.held)
 
     def x_of(self, key: Key) -> float:
+        if self.is_logarithmic:
+            return -math.log(key[self.axis])
         return float(key[self.axis] if self.pole is None else abs(key[self.axis] - self.pole))
 
 
 Slot = tuple[Line, int]  # a line, and a place on it: an index into its keys
+
+
+def is_a_chance_under_a_log(domain: Domain, axis: int) -> bool:
+    """Tell whether a variable is the delta of a bound with C that has no power of delta.
+
+    Then log(1 / delta) is the size that grows. Against delta itself, the usual slip of a root of
+    that log would have a slope too small to see.
+    """
+    name, statement = domain.names[axis], domain.statement
+    span = domain.variables[name]
+    if not (domain.probability and name in domain.probability.formula.names):
+        return False
+    is_a_chance = isinstance(span, Range) and span.direction < 0 and span.high < 1
+    return is_a_chance and statement.has_constant and not statement.bound.rate(name, -1).power
 
 
 def line_to_the_other_end(settings: Settings, axis: int, count: int) -> Line | None:
@@ -100,14 +117,19 @@ def next_beyond(
     steps = [TUNING.step_beyond, TUNING.step_beyond**0.5]
     if reach < TUNING.step_beyond**2 or sum(ranges[i].direction > 0 for i in following) > 1:
         steps = steps[1:]
-    too_costly = None
+    if line.is_logarithmic:  # a repeat costs more as delta falls, if only as its log does
+        steps, reach = [TUNING.step_beyond**0.5], min(TUNING.step_beyond, reach * effort)
+    too_costly, end = None, line.keys[line.in_range - 1][axis]
     for step in steps:
-        value = recent[-1][axis] * step**line.direction
-        factor = (value / line.keys[line.in_range - 1][axis]) ** line.direction
+        last = recent[-1][axis]
+        value = last**step if line.is_logarithmic else last * step**line.direction
+        own_factor = (value / end) ** line.direction
+        factor = math.log(value, end) if line.is_logarithmic else own_factor
         if factor >= _ROOM * reach:
             break
         for free in (following, list(ranges)):
-            settings = within.widened(dict.fromkeys(free, _ROOM * factor))
+            factors = dict.fromkeys(free, _ROOM * factor) | {axis: _ROOM * own_factor}
+            settings = within.widened(factors)
             nearest = settings.ranges[axis].nearest(value)
             tries = [settings.along(recent[0], recent[-1], axis, nearest)]
             if tries_harder:

@@ -15,6 +15,7 @@ from greedybounds.engine.cells import Cell
 from greedybounds.engine.instances.climb import Climb
 from greedybounds.engine.instances.landscape import Landscape, Objective, packed, quietly, unpacked
 from greedybounds.engine.instances.simplify import simplified
+from greedybounds.engine.search.costs import CALLS_A_RUN
 from greedybounds.engine.search.ledger import CutShort, SettingFailed
 from greedybounds.engine.search.runs import Runs
 
@@ -124,8 +125,8 @@ class Proposer:
         domain, values = self.runs.domain, Values(self.runs.domain, own)
         size = sum(math.prod(space.shape) for space in domain.spaces_at(values).values())
         cost = max(runs, 1) * max(self.runs.costs.of(own), size / _NUMBERS_A_RUN, 1)
-        if runs and domain.probability:
-            cost *= math.sqrt(max(domain.probability.runs(values), 1))
+        if runs:
+            cost *= math.sqrt(min(self.runs.costs.calls(own), CALLS_A_RUN))
         tied = [self._tied[key[:-1]][1] for key in near if key[:-1] in self._tied]
         starts = tuple(filter(None, dict.fromkeys([*(key[-1] for key in near), *tied])))
         budget = min(budget, self.runs.ledger.most_calls / _CLIMBS_IN_A_CHECK)

@@ -11,6 +11,7 @@ from typing import Any
 
 from greedybounds.analysis import conclusions, proposals
 from greedybounds.bounds.language.domain import Domain, Key, conditions_in
+from greedybounds.bounds.language.following import MeanTrial, trial_of
 from greedybounds.bounds.language.spaces import Range
 from greedybounds.bounds.language.statement import CONSTANT, SIGNS
 from greedybounds.bounds.language.trial import Trial
@@ -94,6 +95,8 @@ class Repairer:
     def _repairs(self, theorem: Theorem, result: TheoremResult) -> Iterator[Repair]:
         if result.at_counterexample and result.at_counterexample.ratio is None:
             raise ValueError("no constant or formula bounds a ratio that is infinite")
+        if isinstance(self.first.trial, MeanTrial):
+            raise ValueError("rare runs dominate the mean, so each check of one would take minutes")
         if result.every_run and not self.first.is_noise_free:
             raise ValueError("no sample bounds the worst of all runs, so give a probability")
         return (self._of_a_rate if result.has_constant else self._of_a_constant)(theorem, result)
@@ -135,7 +138,8 @@ class Repairer:
     def _worst_near(self, theorem: Theorem, keys: Sequence[Key], count: int) -> Measured:
         """Measure the worst of the allowed settings nearest to these. It is not a full search."""
         domain = self.domain_of(theorem)
-        trial, sign = Trial(domain, compares_means(theorem)), SIGNS[domain.statement.sides[0]]
+        sign = SIGNS[domain.statement.sides[0]]
+        trial = trial_of(domain, Trial(domain, compares_means(theorem)), sign)
         runs = Runs(self.sweep, domain, trial, sign, *self._next_check(1), self.first.costs)
         archive = Archive(theorem, runs)
         near = (archive.settings.repaired(key, axis) for key in keys for axis in range(len(key)))

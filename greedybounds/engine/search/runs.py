@@ -1,13 +1,13 @@
 """A theorem's runs, on streams that keep the search apart from the verdict."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from greedybounds.bounds.language.domain import Domain, Key, Values
+from greedybounds.bounds.language.domain import Domain, Key
 from greedybounds.bounds.language.trial import CALLS, DREW_NOTHING, OVERFLOWED, Trial, judged_values
 from greedybounds.bounds.verdict.evidence import Support
 from greedybounds.core.arrays import Array
@@ -41,8 +41,11 @@ class Runs:
     ) -> None:
         self.sweep, self.domain, self.trial, self.sign = sweep, domain, trial, sign
         self.ledger, self.label = ledger, label
-        self._run = partial(landscape.run, trial, domain, sign) if domain.forall else trial
-        self.costs = costs or Costs(sweep, domain, self._run, ledger)
+        self._run = self.runner(trial)
+        self._deciding_run = self._run
+        if (deciding := trial.deciding()) is not trial:
+            self._deciding_run = self.runner(deciding)
+        self.costs = costs or Costs(sweep, trial, self._run, ledger)
         self.cells: dict[Key, dict[str, Cell]] = defaultdict(dict)
         self._used: dict[Cell, Array] = {}  # a checkpoint may hold more runs than were asked for
         self.failures: dict[Key, str] = {}  # beyond the ranges, or on an instance that is skipped
@@ -51,6 +54,12 @@ class Runs:
         self._exact: dict[Key, float] = {}  # the value of each setting that draws nothing
         self.is_noise_free: bool | None = None  # whether a first run is taken to be such a value
         self.has_own_noise = False  # whether runs differ that draw nothing from rng
+
+    def runner(self, trial: Trial) -> Callable[..., Mapping[str, Any]]:
+        """Return the function that makes one run of a trial at a setting."""
+        if self.domain.forall:
+            return partial(landscape.run, trial, self.domain, self.sign)
+        return trial
 
     def is_exact(self, key: Key) -> bool:
         return key in self._exact
@@ -136,8 +145,9 @@ class Runs:
             text = f"{self.label}{stream} {self.domain.measure.name}"
             if decides := stream in (PROFILE, FINAL):
                 text += f" {sorted(self.domain.setting(key).items())}"
+            run = self._deciding_run if decides else self._run
             self.cells[key][stream] = self.sweep.cell(
-                self._run, key, text, rounded=False, decides=decides, setting=key
+                run, key, text, rounded=False, decides=decides, setting=key
             )
         return self.cells[key][stream]
 
@@ -154,7 +164,7 @@ class Runs:
             if count > self.done(stream, key).size and not self.is_skipped(key)
         }
         costs = {key: count * self.costs.of(key) for key, count in lacking.items()}
-        calls = sum(count * self._calls_in_a_run(key) for key, count in lacking.items())
+        calls = sum(count * self.costs.calls(key) for key, count in lacking.items())
         self.ledger.require_room(calls, sum(costs.values()))
         cells = {key: self._cell(stream, key) for key in lacking}
         required_cells = {cell for key, cell in cells.items() if key in required}
@@ -174,10 +184,6 @@ class Runs:
                 self._keep(key, cell, done)
         if not is_complete:
             raise CutShort
-
-    def _calls_in_a_run(self, key: Key) -> float:
-        probability = self.domain.probability
-        return probability.runs(Values(self.domain, key)) if probability else 1
 
     def _keep(self, key: Key, cell: Cell, done: Sequence[Run]) -> None:
         if any(OVERFLOWED in run for run in done):

@@ -4,7 +4,8 @@ import math
 from collections.abc import Collection, Iterator
 
 from greedybounds.bounds.language.domain import Key
-from greedybounds.engine.search.archive import PRECISION, Archive
+from greedybounds.bounds.statistics.ratios import PRECISION
+from greedybounds.engine.search.archive import Archive
 from greedybounds.engine.search.lines import Line
 from greedybounds.engine.search.space import with_value
 from greedybounds.engine.search.tuning import TUNING

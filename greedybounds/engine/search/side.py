@@ -8,6 +8,7 @@ from typing import cast
 from greedybounds.analysis import conclusions
 from greedybounds.analysis.conclusions import Found
 from greedybounds.bounds.language.domain import Domain, Key
+from greedybounds.bounds.language.following import TailTrial
 from greedybounds.bounds.language.statement import Sense
 from greedybounds.bounds.statistics.ratios import Ratio
 from greedybounds.bounds.verdict.decide import settle
@@ -18,6 +19,7 @@ from greedybounds.core.arrays import Array
 from greedybounds.engine.instances.landscape import Landscape
 from greedybounds.engine.search.allocator import Allocator, FreshRuns, SearchSampler
 from greedybounds.engine.search.archive import Archive
+from greedybounds.engine.search.costs import CALLS_A_RUN
 from greedybounds.engine.search.first_search import FirstSearch
 from greedybounds.engine.search.lines import Line, Slot
 from greedybounds.engine.search.runs import FINAL, PROFILE
@@ -33,7 +35,7 @@ _KEPT_BY_SHRINKING = 0.8  # of a counterexample's ratio
 _KEPT_OF_AN_INSTANCE = 0.95  # which gives the constant too
 
 
-def _stored_key(domain: Domain, point: Measured, others: Sequence[Measured] = ()) -> Key:
+def stored_key(domain: Domain, point: Measured, others: Sequence[Measured] = ()) -> Key:
     """A point beyond the ranges is stored without its instance, and takes the last one."""
     key = domain.key(point.setting)
     source = next((each for each in (point, *others[::-1]) if each.instance), None)
@@ -51,7 +53,7 @@ class SideSearch:
         self.first_search = FirstSearch(archive, self.fresh.effort)
         self.stopped_early = False
         self._unsearched: list[Line] = []  # the other lines, if one line's growth stopped it
-        self.shown: Key = ()  # with stated constants, the setting that the record shows
+        self.shown: Key = ()  # the setting that the record shows
 
     # Searching
 
@@ -62,12 +64,12 @@ class SideSearch:
             return
         lines = {
             self.domain.names.index(profile.variable): [
-                _stored_key(self.domain, point, profile.points) for point in profile.points
+                stored_key(self.domain, point, profile.points) for point in profile.points
             ]
             for profile in known.profiles
             if profile.side == self.sense and not profile.held
         }
-        self.archive.start(lines, _stored_key(self.domain, known.worst) if known.worst else None)
+        self.archive.start(lines, stored_key(self.domain, known.worst) if known.worst else None)
 
     def search(self) -> None:
         """Run the first search, unless a blatant violation ends it."""
@@ -256,6 +258,10 @@ class SideSearch:
 
     def _final(self, key: Key, count: int) -> Measured:
         """Measure a setting on runs that played no part in choosing it."""
+        self.shown, count = (
+            key,
+            max(round(count / max(self.runs.costs.calls(key) / CALLS_A_RUN, 1)), 8),
+        )
         return self._measured(key, self.runs.values(FINAL, {key: count})[key], is_final=True)
 
     def _measured(self, key: Key, values: Array, is_final: bool = False) -> Measured:
@@ -267,6 +273,8 @@ class SideSearch:
             ratio = ratio._replace(runs=1)
         found = conclusions.measured(self.domain.setting(key), ratio, not self.domain.in_range(key))
         found.measured, found.bound = level, bound
+        if isinstance(self.runs.trial, TailTrial):
+            found.allowed = self.domain.failure(key)
         found.streams = {} if self.runs.is_exact(key) else self._streams(key, values)
         own, rows = self.runs.sides(key, found.streams)
         if rows is not None:  # show the run that is nearest to the statistic, or the means

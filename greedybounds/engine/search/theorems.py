@@ -1,26 +1,32 @@
 """Checking a theorem: search each side, and let fresh runs decide."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, cast
 
 from greedybounds.analysis import conclusions
 from greedybounds.analysis.proofs import conclude_proof
-from greedybounds.bounds.language.domain import Domain
+from greedybounds.analysis.remarks import CANNOT_FOLLOW
+from greedybounds.bounds.language.domain import Domain, Key
+from greedybounds.bounds.language.following import NOT_FOLLOWED, MeanTrial, TailTrial, trial_of
 from greedybounds.bounds.language.grammar import text_of
 from greedybounds.bounds.language.statement import SIGNS
 from greedybounds.bounds.language.trial import Trial
-from greedybounds.bounds.statistics.intervals import probability_interval
 from greedybounds.bounds.theorems.theorem import Theorem, compares_means
 from greedybounds.bounds.verdict.decide import settle
+from greedybounds.bounds.verdict.findings import Decision
+from greedybounds.bounds.verdict.heavy_tails import rests_on_rare_runs
 from greedybounds.bounds.verdict.rules import PASSES
 from greedybounds.engine.search.allocator import SearchSampler
 from greedybounds.engine.search.archive import Archive
 from greedybounds.engine.search.costs import Costs
-from greedybounds.engine.search.coverage import coverage_of, failure_count, untested_parts
+from greedybounds.engine.search.coverage import coverage_of, untested_parts
 from greedybounds.engine.search.ledger import CutShort, Ledger, OverBudget, SettingFailed
 from greedybounds.engine.search.runs import Runs
-from greedybounds.engine.search.side import SideSearch
+from greedybounds.engine.search.side import SideSearch, stored_key
+from greedybounds.engine.search.tails import record_tail
 from greedybounds.engine.sweep import Sweep
 from greedybounds.results.theorems import TheoremResult
 
@@ -76,12 +82,12 @@ def check_theorem(
 
     archives, at_the_start = [], ledger.calls
     for own, found, known in statements:
-        searches, before = [], ledger.calls
-        for sense in own.statement.sides:
-            runs = Runs(sweep, own, trial, SIGNS[sense], ledger, plan.label, plan.costs)
-            searches.append(SideSearch(Archive(theorem, runs, plan.further), sense, plan.scale))
+        before = ledger.calls
+        searches = _searches(sweep, theorem, own, plan, partial(trial_of, own, trial))
+        decision = _check_statement(searches, found, known, plan.searches_anyway)
+        if decision and _is_worth_following(searches[0], decision):
+            searches = _follow(sweep, theorem, own, plan, found) or searches
         archives += [search.archive for search in searches]
-        _check_statement(searches, found, known, plan.searches_anyway)
         found.runs = ledger.calls - before
     result.runs = ledger.calls - at_the_start
     if result.steps:
@@ -89,12 +95,58 @@ def check_theorem(
     return archives
 
 
+def _searches(
+    sweep: Sweep, theorem: Theorem, domain: Domain, plan: Plan, trial: Callable[[int], Trial]
+) -> list[SideSearch]:
+    searches = []
+    for sense in domain.statement.sides:
+        sign = SIGNS[sense]
+        runs = Runs(sweep, domain, trial(sign), sign, plan.ledger, plan.label, plan.costs)
+        searches.append(SideSearch(Archive(theorem, runs, plan.further), sense, plan.scale))
+    return searches
+
+
+def _is_worth_following(search: SideSearch, decision: Decision) -> bool:
+    """Tell whether subset simulation could settle a mean, at a cost that the effort allows."""
+    is_clear = search.domain.statement.is_about_the_mean
+    has_rare_runs = decision.verdict == "inconclusive" and any(
+        rests_on_rare_runs(each) and (is_clear or not each.quantity) for each in decision.reasons
+    )
+    if not has_rare_runs or search.runs.has_own_noise:
+        return False
+    return search.runs.costs.is_light(search.archive.incumbents(), search.archive.theorem.effort)
+
+
+def _follow(
+    sweep: Sweep, theorem: Theorem, domain: Domain, plan: Plan, result: TheoremResult
+) -> list[SideSearch]:
+    """Check again, with each mean followed into its tail. If that cannot be done, say so."""
+    plan = replace(plan, label=f"{plan.label}followed ", costs=None)
+    searches = _searches(sweep, theorem, domain, plan, partial(MeanTrial, domain))
+    again = result.model_copy(update={"notes": []})
+    if result.worst and not _can_be_followed(searches[0].runs, stored_key(domain, result.worst)):
+        result.notes.append(CANNOT_FOLLOW)
+        return []
+    if _check_statement(searches, again, None, True) is None:
+        result.notes.append(f"The mean could not be followed into its tail. {again.reason}")
+        return []
+    for name, value in again:
+        setattr(result, name, value)
+    return searches
+
+
+def _can_be_followed(runs: Runs, key: Key) -> bool:
+    with suppress(CutShort, SettingFailed):  # the check will meet these again, and report them
+        runs.values("probe", {key: 1})
+    return not any(NOT_FOLLOWED in run for run in runs.readings("probe", key))
+
+
 def _check_statement(
     searches: Sequence[SideSearch],
     result: TheoremResult,
     known: TheoremResult | None,
     searches_anyway: bool,
-) -> None:
+) -> Decision | None:
     sweep, domain = searches[0].runs.sweep, searches[0].domain
     result.formula, result.held_fixed = domain.statement.latex(), domain.held_fixed()
     try:
@@ -105,7 +157,7 @@ def _check_statement(
                 search.search()
             if domain.statement.has_constant and not search.stopped_early:
                 search.look_beyond()
-        _decide_and_record(searches, result)
+        decision = _decide_and_record(searches, result)
     except (CutShort, KeyboardInterrupt) as stop:
         if not isinstance(stop, OverBudget):
             sweep.stop(by_the_user=isinstance(stop, KeyboardInterrupt))
@@ -122,9 +174,11 @@ def _check_statement(
     else:
         if known is not None:
             result.notes.append("The baseline's worst settings were measured again, as a start.")
+        return decision
+    return None
 
 
-def _decide_and_record(searches: Sequence[SideSearch], result: TheoremResult) -> None:
+def _decide_and_record(searches: Sequence[SideSearch], result: TheoremResult) -> Decision:
     first = searches[0]
     untested = list(dict.fromkeys(part for each in searches for part in untested_parts(each)))
     allocators = [search.allocator() for search in searches]
@@ -132,8 +186,7 @@ def _decide_and_record(searches: Sequence[SideSearch], result: TheoremResult) ->
     if decision.verdict != "violated" and any(each.stopped_early for each in searches):
         for search in searches:
             search.resume()
-        _decide_and_record(searches, result)
-        return
+        return _decide_and_record(searches, result)
     has_infinite = any(each.archive.climbs and each.archive.climbs.infinite for each in searches)
     if has_infinite and decision.verdict != "violated":
         allocators = [search.allocator(with_infinite=True) for search in searches]
@@ -145,8 +198,7 @@ def _decide_and_record(searches: Sequence[SideSearch], result: TheoremResult) ->
             searches, decision.evidence.sides, allocators, strict=True
         )
     ]
-    if result.probability and not (result.has_constant or result.every_run):
-        failures, calls = max(map(failure_count, searches), key=lambda n: n[0] / n[1])
-        result.failure_probability = failures / calls
-        result.failure_interval = probability_interval(failures, calls)
+    if isinstance(first.runs.trial, TailTrial):
+        record_tail(result, searches, found)
     conclusions.conclude(result, first.domain.statement, decision, found, coverage_of(searches))
+    return decision

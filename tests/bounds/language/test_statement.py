@@ -128,7 +128,7 @@ def test_an_ambiguity_is_refused_with_both_readings(bound, first, second):
         (r"y = O(n) + \tilde O(p)", "in the whole bound, or in none"),
         (r"y \ge O(n)", "does not go with O"),
         (r"y = O(n) + \Omega(p)", "a statement is"),
-        (r"\mathbb{E}[y]^2 \le n", "only around one name"),
+        (r"\mathbb{E}[y^2]^2 \le n", "around one name"),
         ("y = n", "a statement is"),
         ("1 <= y <= n", "a statement is"),
         ("C * n >= y", "belong on the right"),

@@ -27,28 +27,24 @@ def test_the_manual_lists_every_rule_with_its_verdict():
     assert listed == [(rule.text, rule.verdict) for rule in Rule]
 
 
-def wealth(n, rng):
-    return np.prod(rng.choice([0.3, 1.7], n))
+def test_a_mean_that_rare_runs_dominate_is_not_judged_if_they_cannot_be_followed():
+    def wealth(n, rng):
+        return np.prod(np.random.default_rng(rng.integers(2**32)).choice([0.3, 1.7], n))
+
+    result = check("w >= 1", wealth, {"n": 150})
+    assert (result.verdict, result.rules) == ("inconclusive", ["heavy-tail"])
+    assert any("cannot be followed" in note for note in result.notes)
 
 
-@pytest.mark.parametrize(
-    ("statement", "measure", "over"),
-    [
-        ("w >= 1", wealth, {"n": (1, 150)}),
-        ("M^(1/p) <= C * sqrt(p)", lambda p, rng: {"M": abs(rng.laplace()) ** p}, {"p": (1, 24)}),
-        ("m <= exp(s^2 / 2.2)", lambda s, rng: np.exp(s * rng.normal()), {"s": (7.0, 9.0)}),
-    ],
-    ids=["martingale", "moments", "generating function"],
-)
-def test_a_mean_that_rare_runs_dominate_is_not_judged(statement, measure, over):
-    result = check(statement, measure, over)
-    assert result.verdict == "inconclusive"
-    assert "heavy-tail" in result.rules
+def test_a_formula_of_a_heavy_quantity_must_say_which_mean_it_takes():
+    def cauchy(n, rng):
+        return {"k": 1 + abs(rng.standard_cauchy())}
 
-
-def test_an_event_that_is_seldom_drawn_gives_no_pass():
-    result = check("p <= C / n^2", lambda n, rng: rng.random() < 2 / n, {"n": (4000, 400_000)})
-    assert result.verdict == "inconclusive"
+    result = check("log(k) <= 3", cauchy, {"n": 1})
+    assert (result.verdict, result.rules) == ("inconclusive", ["heavy-tail"])
+    assert "E[k]" in result.reason
+    assert check("E[log(k)] <= 3", cauchy, {"n": 1}).verdict == "holds"
+    assert check("log(E[k]) <= 3", cauchy, {"n": 1}).verdict in ("violated", "inconclusive")
 
 
 @pytest.mark.parametrize(("constant", "verdict"), [(0.94, "violated"), (1, "tight")])

@@ -89,20 +89,6 @@ def test_a_true_statement_passes_and_its_neighbour_is_refuted(name):
     assert bad.verdict == "violated", bad.reason
 
 
-@pytest.mark.parametrize(
-    "fields",
-    [
-        DELTA | {"over": {"n": 4, "delta": (1e-9, 0.5)}},
-        DELTA | {"over": {"n": 4, "delta": 1e-9}},
-        {"probability": "1 - 2 * exp(-n)", "over": {"n": (2, 100)}},
-    ],
-)
-def test_a_failure_too_rare_to_see_is_not_passed(fields):
-    result = result_of("y <= 10", mean, **fields)
-    assert result.verdict == "inconclusive"
-    assert "was not tested" in result.reason
-
-
 def test_noise_around_a_measured_0_refutes_nothing():
     level = result_of("a <= b", lambda n, rng: {"a": rng.normal(), "b": 0})
     assert level.verdict in ("tight", "holds", "inconclusive")

@@ -1,0 +1,1 @@
+"""Subset simulation, which follows an unchanged measure far into its tail."""
