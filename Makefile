@@ -33,9 +33,8 @@ lowest: $(READY)
 baseline: $(READY)
 	$(BIN)/pytest tests/bounds/paper/test_claims.py --greedybounds-profile=full --greedybounds-update-baseline
 
-# The report is kept even if a verdict is open, and says so.
 reference: $(READY)
-	$(BIN)/greedybounds check '*' 'paper/*' --profile full --repair --out reports; test $$? -le 1
+	$(BIN)/greedybounds check '*' 'paper/*' --profile full --repair --out reports
 	$(BIN)/greedybounds check 'gallery/*' --out reports/gallery
 	$(BIN)/greedybounds check --theorem 'regret <= C * log(T)' --policy greedy --contexts sphere \
 		--over T=64..1024 --over p=2..32 --out reports/example; test $$? = 1

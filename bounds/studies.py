@@ -13,7 +13,7 @@ from greedybounds.bounds.bandit.measures import Quantity, Readings, bandit_run, 
 from greedybounds.bounds.bandit.setting import Setting
 from greedybounds.bounds.language.statement import Statement
 from greedybounds.bounds.language.study import Coordinates, Study
-from greedybounds.bounds.paper.estimation_error import ERROR
+from greedybounds.bounds.paper.estimation_error import MEAN
 from greedybounds.bounds.paper.paths import Values, dense, greedy_rows, on_estimate_from
 from greedybounds.bounds.paper.sample_size import skewed
 from greedybounds.core.algorithms import episodic, episodic_raw
@@ -75,19 +75,26 @@ REFITTING = Study(
 
 
 def _transition_cells() -> Cells:
-    squared = Bandit(dim=48, sparsity=4).width ** 2
-    for n in (6, 10, 14, 18, 22, 28, 48, 96, 192):
-        yield {"rounds": n, "width_squared": squared}, _setting(greedy_rows(n, {"p": 48, "s": 4}))
+    squared = Bandit(dim=48, sparsity=2).width ** 2
+    cases: dict[str, Values] = {
+        "harmless, 4 arms": {"adversary": "zero"},
+        "cancel, 64 arms": {"adversary": "cancel", "k": 64},
+        "ill-conditioned means": {"adversary": "zero", "contexts": skewed, "sigma": 1e-3},
+    }
+    for (case, rest), n in product(cases.items(), (6, 9, 13, 18, 24, 32, 44, 64)):
+        at: Coordinates = {"case": case, "rounds": n, "width_squared": squared}
+        yield at, _setting(greedy_rows(n, {"p": 48, "s": 2}, **rest))
 
 
 RE_TRANSITION = Study(
     id="re-transition",
-    title="The restricted eigenvalue turns positive near n = w²",
-    setting="Rows of one greedy episode against bisect, with l1, p = 48, s = 4, k = 4 and σ = 0.1.",
+    title="How many rounds does the restricted eigenvalue need?",
+    setting="Rows of one greedy episode, with l1, p = 48, s = 2 and σ = 0.1. The ill-conditioned "
+    "means have a spread that falls 100-fold over the coordinates, with σ = 0.001 and 4 arms.",
     measure=re_sign_and_bracket,
     cells=_transition_cells,
     quantities=("positive", "lower", "upper"),
-    runs=12,
+    runs=8,
 )
 
 
@@ -100,7 +107,7 @@ def _estimator_cells() -> Cells:
         (("puffer", episodic), ("raw", episodic_raw)),
     ):
         at: Coordinates = {"contexts": contexts, "estimator": estimator, "rounds": n}
-        predicted = Statement(ERROR.statement).bound(fixed | {"C": 1, "w": squared**0.5, "n": n})
+        predicted = Statement(MEAN.statement).bound(fixed | {"C": 1, "w": squared**0.5, "n": n})
         at |= {"dim": fixed["p"], "width_squared": squared, "predicted": predicted}
         yield at, _setting(fixed | {"warm_start": n, "T": n, "contexts": law}, policy)
 

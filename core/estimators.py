@@ -1,6 +1,5 @@
 """Least squares under R(theta) <= radius, on Puffer data and on raw data (paper, Section 2)."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -24,9 +23,6 @@ class Solution(NamedTuple):
     @property
     def converged(self) -> bool:
         return self.residual <= _TOLERANCE
-
-
-Estimator = Callable[[Sample, Norm, float], Solution]
 
 
 def _spectrum(rows: Array, rewards: Array) -> tuple[Array, Array, Array]:

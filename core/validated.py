@@ -4,8 +4,6 @@ import numpy as np
 
 from greedybounds.core.algorithms import Algorithm2
 from greedybounds.core.arrays import Arms, Array
-from greedybounds.core.estimators import Estimator, puffer
-from greedybounds.core.policy import Problem
 from greedybounds.core.sample import Sample
 
 # Radii in units of sqrt(dim): the weight on the constant feature of an arm that always pays 1.
@@ -19,10 +17,10 @@ class ValidatedAlgorithm2(Algorithm2):
     The first episode has none before it, and is cross-validated. Only earned rewards are used.
     """
 
-    def __init__(self, problem: Problem, rng: np.random.Generator, estimator: Estimator = puffer):
-        super().__init__(problem, rng, estimator)
-        self.radii = np.full(problem.arms, np.inf)
-        self.candidates = _RADII * np.sqrt(problem.dim)
+    def start(self) -> None:
+        super().start()
+        self.radii = np.full(self.problem.arms, np.inf)
+        self.candidates = _RADII * np.sqrt(self.problem.dim)
         self.history: list[tuple[Arms, Array, Array]] = []
 
     def update(self, arms: Arms, rows: Array, rewards: Array) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from greedybounds.bounds.bandit import measures
 from greedybounds.bounds.bandit.description import COUNTS, Bandit, setting_of, with_finds
-from greedybounds.bounds.bandit.family import ANY, NAMES, Strategies, Truths
+from greedybounds.bounds.bandit.family import ANY, NAMES, Strategies, Truths, elementary_strategies
 from greedybounds.bounds.bandit.measures import Quantity, Readings
 from greedybounds.bounds.bandit.structure import norm_name
 from greedybounds.bounds.labels import label
@@ -37,6 +37,7 @@ QUANTITIES = {
     "regret_after_warm_start": Measurable(measures.bandit_run, Quantity.GREEDY_REGRET),
     "error": Measurable(measures.bandit_run, Quantity.ERROR),
     "eigenvalue": Measurable(measures.re_from_below, Quantity.RE_FROM_BELOW, "higher"),
+    "restricted_eigenvalue": Measurable(measures.restricted_eigenvalue, Quantity.RE, "higher"),
     "rounds_to_positive_re": Measurable(measures.first_positive, Quantity.FIRST_POSITIVE),
     "re_failure": Measurable(measures.any_episode_fails, Quantity.FAILURE_RATE),
     "needed_warm_start": Measurable(measures.needed_warm_start, Quantity.WARM_START),
@@ -148,6 +149,12 @@ class BanditMeasure(Measure):
     def starts(self, values: Variables) -> list[Variables]:
         each = [space.at(values).starts().values() for space in self.spaces.values()]
         return [dict(zip(self.spaces, start, strict=True)) for start in product(*each) if start]
+
+    def elementary(self, values: Variables) -> list[Variables]:
+        if "adversary" not in self.searched:
+            return []
+        usual = self.starts(values)[0]
+        return [usual | {NAMES["adversary"]: rows} for rows in elementary_strategies()]
 
     def _with(self, values: Variables, names: Collection[str]) -> Bandit:
         bandit = self.given if isinstance(self.given, Bandit) else self.given(values)

@@ -14,7 +14,18 @@ import numpy as np
 
 from greedybounds.bounds.bandit.structure import Structure
 from greedybounds.bounds.language.instances import Box
-from greedybounds.core.adversaries import ACROSS, COIN, COLUMNS, TRUTH, Aimed, Bisect, Cancel
+from greedybounds.core.adversaries import (
+    ACROSS,
+    COIN,
+    COLUMNS,
+    DIFFERENCE,
+    ESTIMATE,
+    LEAST_SEEN,
+    TRUTH,
+    Aimed,
+    Bisect,
+    Cancel,
+)
 from greedybounds.core.arrays import Array, generator, svd, unit
 from greedybounds.core.norms import GroupL2, Nuclear
 from greedybounds.core.policy import Problem
@@ -97,6 +108,19 @@ class Strategies(Box):
 
     def __repr__(self) -> str:
         return "the family of adversaries"
+
+
+def elementary_strategies() -> list[Array]:
+    """Return each kind of vector alone: for all arms, negated for all, or opposed between arms.
+
+    An adversary that hurts only in rare runs gives a climb nothing to follow, so each is tried.
+    """
+    found = []
+    for column in (TRUTH, ESTIMATE, DIFFERENCE, LEAST_SEEN, ACROSS.start):
+        for signs in ((1, 1), (-1, -1), (1, -1)):
+            found.append(np.zeros(_SHAPE))
+            found[-1][:, column] = np.resize(signs, _SHAPE[0])
+    return found
 
 
 class Truths(Box):

@@ -12,7 +12,12 @@ import numpy as np
 
 from greedybounds.bounds.bandit.setting import Setting
 from greedybounds.bounds.bandit.structure import Structure
-from greedybounds.bounds.geometry.eigenvalue import re_bracket, smallest_eigenvalue
+from greedybounds.bounds.geometry.certificate import (
+    certified_re,
+    has_certificate,
+    smallest_eigenvalue,
+)
+from greedybounds.bounds.geometry.eigenvalue import re_bracket
 from greedybounds.bounds.geometry.width import width_samples
 from greedybounds.core.algorithms import Algorithm2
 from greedybounds.core.arrays import Arms, Array
@@ -23,6 +28,7 @@ from greedybounds.core.simulator import play
 Readings = dict[str, float]
 NO_ESTIMATE = -1.0  # stands for the error, as stored measurements hold no NaN
 UNCONVERGED = "unconverged"  # how many iterative solves of a run did not converge
+FROM_ABOVE = "the RE is from above"
 STOPPED_LEARNING = (
     "The policy's regret per round does not fall with time, so it would pass only by not learning."
 )
@@ -42,6 +48,7 @@ class Quantity(StrEnum):
     FIRST_POSITIVE = "first n with RE > 0"
     FAILURE_RATE = "failure rate"
     RE_FROM_BELOW = "RE, from below"
+    RE = "RE"
     WIDTH = "width"
 
 
@@ -175,6 +182,27 @@ def re_from_below(setting: Setting, rng: np.random.Generator) -> Readings:
     return {Quantity.RE_FROM_BELOW: smallest_eigenvalue(rows[setting.warm_start :])}
 
 
+def restricted_eigenvalue(setting: Setting, rng: np.random.Generator) -> Readings:
+    """Measure the RE of the last greedy episode's rows. An unfinished one counts if it is first."""
+    policy, environment = setting.start(rng)
+    if environment.truth.ndim > 1:
+        raise ValueError("restricted_eigenvalue is about Algorithm 1: use model single")
+    episodes, estimate = [list[Array]()], None
+    for block in play(policy, environment, setting.horizon):
+        episodes[-1].append(block.rows)
+        if (latest := estimate_of(policy, setting.arms, setting.dim)) is not None:
+            if estimate is None or not np.array_equal(latest, estimate):
+                episodes.append([])
+            estimate = latest.copy()
+    _, *greedy = episodes
+    if not (greedy and greedy[0]):
+        raise ValueError("no greedy round was played, so T must exceed the warm start")
+    rows, norm = np.vstack((greedy[:-1] or greedy)[-1]), setting.structure.norm
+    if has_certificate(norm):
+        return {Quantity.RE: certified_re(rows, norm, environment.truth)}
+    return {Quantity.RE: re_bracket(rows, norm, environment.truth, rng=rng)[1], FROM_ABOVE: True}
+
+
 def re_sign_and_bracket(setting: Setting, rng: np.random.Generator) -> Readings:
     """Measure whether the RE of greedy's rows is positive, and its bracket over sigma^2."""
     rows, truth = _rows(setting, rng)
@@ -205,6 +233,11 @@ def remarks(runs: Sequence[Mapping[str, Any]], setting: str) -> list[str]:
     found = []
     if stalled := sum(run.get(UNCONVERGED, 0) > 0 for run in runs):
         found.append(f"In {stalled} of {len(runs)} runs, an iterative solve did not converge.")
+    if any(FROM_ABOVE in run for run in runs):
+        found.append(
+            "For this norm the restricted eigenvalue is not certified. It is the least value that "
+            "a search found, so the true one may be lower."
+        )
     hidden = [
         np.max(run.get(Quantity.ERROR, NO_ESTIMATE)) < 0 for run in runs if UNCONVERGED in run
     ]

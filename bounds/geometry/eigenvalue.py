@@ -5,19 +5,13 @@ from collections.abc import Callable
 import numpy as np
 from scipy.optimize import brentq
 
+from greedybounds.bounds.geometry.certificate import certified_re
 from greedybounds.bounds.geometry.width import cone_projection
 from greedybounds.core.arrays import Array, unit
 from greedybounds.core.norms import Norm
 
 _STARTS = 3  # random directions to descend from
 _STEPS = 80  # of ADMM, from each start
-
-
-def smallest_eigenvalue(rows: Array) -> float:
-    """Return that of Z'Z / n, which bounds the RE on every cone from below."""
-    if len(rows) < rows.shape[1]:
-        return 0.0
-    return float(np.linalg.svd(rows, compute_uv=False)[-1] ** 2 / len(rows))
 
 
 def re_bracket(
@@ -41,7 +35,7 @@ def re_bracket(
             if count % 20 == 0 and direction.any():
                 for found in (direction, _deflated(direction, vectors[:, -1], project)):
                     upper = min(upper, float(np.square(rows @ found).mean()))
-    return smallest_eigenvalue(rows), upper
+    return certified_re(rows, norm, theta), upper
 
 
 def _deflated(direction: Array, top: Array, project: Callable[[Array], Array]) -> Array:

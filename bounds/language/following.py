@@ -102,6 +102,10 @@ class TailTrial(_Repeated):
         assert domain.probability is not None
         self._probability, self._threshold = domain.probability, sign + PRECISION
 
+    @property
+    def _wants_the_chance(self) -> bool:
+        return self.decides and not self.domain.statement.has_constant
+
     def _allowed(self, values: Values) -> float:
         return max(self._probability.failure(values), LEAST_ALLOWED)
 
@@ -116,7 +120,7 @@ class TailTrial(_Repeated):
         return min(_HALF / self._probability.most_plain_runs, PLAIN_FROM)
 
     def _plain_runs(self, allowed: float) -> int:
-        wanted = math.ceil(_HALF / min(allowed, 1 - allowed)) * (2 if self.decides else 1)
+        wanted = math.ceil(_HALF / min(allowed, 1 - allowed)) * (2 if self._wants_the_chance else 1)
         return wanted if allowed >= PLAIN_FROM else min(wanted, self._probability.most_plain_runs)
 
     def _experiment(self, values: Values, rng: np.random.Generator) -> Experiment:
@@ -156,16 +160,14 @@ class TailTrial(_Repeated):
     def _followed(
         self, experiment: Experiment, allowed: float
     ) -> tuple[list[Stage], dict[str, Any]]:
-        wants_the_chance = self.decides and not self.domain.statement.has_constant
-
         def is_enough(stage: Stage) -> bool:
             has_the_quantile = stage.chance * KEPT <= allowed
-            if not wants_the_chance or stage.level.floor > self._threshold:
+            if not self._wants_the_chance or stage.level.floor > self._threshold:
                 return has_the_quantile
             return bool(stage.chance <= allowed**PAST_THE_ALLOWED)
 
         pilot = stages_to(experiment, _IN_A_PILOT if self.decides else _TO_SEARCH, is_enough)
-        if not wants_the_chance:
+        if not self._wants_the_chance:
             return pilot, {}
         stages = descent(pilot, experiment, _chains_to(allowed))
         found = chance_above(self._threshold, stages)

@@ -97,6 +97,10 @@ class Measure:
         """Return instances that every search should try."""
         return []
 
+    def elementary(self, values: Variables) -> list[Variables]:
+        """Return instances of one ingredient each, which a search races at the ranges' corners."""
+        return []
+
     def work(self, values: Variables) -> float | None:
         """Return a number that a run's time is about proportional to, if one is known."""
         return None

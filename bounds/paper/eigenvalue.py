@@ -1,32 +1,44 @@
 """The restricted eigenvalue (RE) condition.
 
 Setting: the n rows Z that Algorithm 1 chooses in one greedy episode.
-Guarantee: |Zu|^2 / n is at least of order sigma^2 / log k, for every unit u in the descent cone.
-Condition: the RE itself is not computable, so the measure is the smallest eigenvalue, which bounds
-it from below. That needs n above p. For n between w^2 and p, see the study re-transition.
+Guarantee: with probability 1 - delta, |Zu|^2 / n is at least of order sigma^2 / log k, for every
+unit u in the descent cone. The measure is a certified lower bound on that.
+Scope: n is at least (w^2 + log(1 / delta)) log2(6k), which is often less than p. The factor in k is
+needed, as the best of many arms varies little along the estimate.
 """
 
 from dataclasses import replace
 
 from greedybounds import Bandit, Theorem
-from greedybounds.bounds.paper.paths import RANGES, ROUGH, against_any, greedy_rows
+from greedybounds.bounds.paper.paths import (
+    DELTA,
+    LOG,
+    OFTEN,
+    RANGES,
+    ROUGH,
+    against_any,
+    greedy_rows,
+)
 
 EIGENVALUE = Theorem(
     id="paper/eigenvalue",
     title="Greedy's choices keep the data well conditioned.",
-    statement="eigenvalue >= C * sigma**2 / log(k)",
+    statement="restricted_eigenvalue >= C * sigma**2 / log(k)",
+    probability=OFTEN,
     bandit=Bandit(),
-    over={"n": (64, 1024), "p": (8, 32), **RANGES, "kappa": (1e-5, 0.5)},
-    given="n >= 8 * p",
-    derived={"warm_start": "n", "T": "2 * n"},
+    over={"p": (8, 32), **RANGES, "s": (1, 4), "k": (2, 16), "kappa": 1e-4, **DELTA},
+    # A longer episode only helps, so the shortest one that is claimed is played.
+    derived={"n": f"ceil((w**2 + {LOG}) * log2(6 * k))", "warm_start": "n", "T": "2 * n"},
     effort=0.25,
     source="Section 2, the RE condition",
     reconstructed=True,
 )
-
 THEOREMS = [EIGENVALUE, against_any(EIGENVALUE)]
+
+# The rates of the means. With n well above p, the smallest eigenvalue is a quicker lower bound.
+MEAN = replace(EIGENVALUE, statement="eigenvalue >= C * sigma**2 / log(k)", probability=None)
 CLAIMS = [
-    EIGENVALUE.slice(
+    MEAN.slice(
         "re-sigma",
         statement="The restricted eigenvalue is at least a constant times σ².",
         along="sigma",
@@ -37,7 +49,7 @@ CLAIMS = [
         expected="tight",
         why=f"{ROUGH} With n = 4p the smallest eigenvalue, a certified lower bound, is positive.",
     ),
-    EIGENVALUE.slice(
+    MEAN.slice(
         "re-arms",
         statement="More arms lower the restricted eigenvalue by no more than log k.",
         along="k",
@@ -48,7 +60,7 @@ CLAIMS = [
         why="cancel leaves only the variance of the largest of k normals along the estimate, and "
         "that falls like 1 / log k, which gives the log factor.",
     ),
-    replace(EIGENVALUE, statement="re_failure <= C * w**2 / warm_start").slice(
+    replace(MEAN, statement="re_failure <= C * w**2 / warm_start").slice(
         "re-episodes",
         statement="The restricted eigenvalue is positive in every episode, with a failure rate "
         "that falls as the warm start passes w².",

@@ -1,9 +1,9 @@
 """The estimation error.
 
 Setting: Algorithm 1's estimate, fitted to one greedy episode of n rounds.
-Guarantee: its distance from theta* is at most of order kappa w / (sigma sqrt(n)), once n is past
-w^2.
-Condition: n exceeds p by a fixed factor. Near n = p the error spikes, however small w is.
+Guarantee: with probability 1 - delta, its distance from theta* is at most of order
+kappa (w + sqrt(log(1 / delta))) / (sigma sqrt(n)), once n is past w^2 + log(1 / delta).
+Condition: an episode has at least 1.5 p rounds. Near n = p the error spikes, however small w is.
 """
 
 from dataclasses import replace
@@ -11,27 +11,43 @@ from functools import partial
 
 from greedybounds import Bandit, Theorem
 from greedybounds.bounds.paper import paths
-from greedybounds.bounds.paper.paths import Values, after_one_episode, by_shape
+from greedybounds.bounds.paper.paths import DELTA, LOG, OFTEN, Values, after_one_episode, by_shape
 
+FEWEST_ROUNDS = f"max(2 * w**2, 1.5 * p) + 2 * {LOG}"
 ERROR = Theorem(
     id="paper/estimation-error",
     title="The error follows the width, if an episode has at least 1.5 p rounds.",
-    statement="error <= C * kappa * w / (sigma * sqrt(n))",
+    statement=f"error <= C * kappa * (w + sqrt({LOG})) / (sigma * sqrt(n))",
+    probability=OFTEN,
     bandit=Bandit(),
-    over={"n": (16, 512), "p": (8, 64), **paths.RANGES},
-    given=["n >= 2 * w**2", "n >= 1.5 * p"],
+    over={"n": (20, 512), "p": (8, 64), **paths.RANGES, **DELTA},
+    given=f"n >= {FEWEST_ROUNDS}",
     derived={"warm_start": "n / 2", "T": "1.5 * n + 2"},
     effort=0.25,
     source="Section 2, estimation error",
     reconstructed=True,
 )
+TAIL = paths.tail(
+    ERROR,
+    {"p": 8, "s": 2, "k": 2, "sigma": 1e-3, "kappa": 1e-6, "adversary": "zero"},
+    derived={"n": f"2 * ceil(({FEWEST_ROUNDS}) / 2)", **ERROR.derived},
+)
+
+# The rate of the mean, which the slices measure.
+MEAN = replace(
+    ERROR,
+    statement="error <= C * kappa * w / (sigma * sqrt(n))",
+    probability=None,
+    over={"n": (16, 512), "p": (8, 64), **paths.RANGES},
+    given=(),
+)
 # It is enough to refute a part of the domain. A fit to fewer than p rounds is slow, so the
 # statements as read leave those out. They hold with high probability, so they are about the median.
 AS_READ = replace(
-    ERROR,
+    MEAN,
     id="paper/estimation-error-as-read",
     title="The error follows the width, in any episode of at least 2 w² rounds.",
-    over={name: ERROR.over[name] for name in ("n", "s", "sigma", "kappa")} | {"p": (8, 128)},
+    over={name: MEAN.over[name] for name in ("n", "s", "sigma", "kappa")} | {"p": (8, 128)},
     given=["n >= 2 * w**2", "n >= p"],
     derived={"warm_start": "n", "T": "n"},
     quantile=0.5,
@@ -41,7 +57,7 @@ AS_READ = replace(
     "n. The paper's exact theorem may exclude the case.",
 )
 
-claim = partial(ERROR.slice, ceiling=3.0, expected="tight")
+claim = partial(MEAN.slice, ceiling=3.0, expected="tight")
 SAYS = "The error is linear in w."
 for_norm = partial(paths.for_norm, claim, "error-width", SAYS, along="w")
 AT_N_EQUAL_P: Values = {
@@ -51,7 +67,7 @@ AT_N_EQUAL_P: Values = {
     "ceiling": 3.0,
 }
 
-THEOREMS = [ERROR, AS_READ, paths.against_any(ERROR)]
+THEOREMS = [ERROR, AS_READ, paths.against_any(ERROR), TAIL]
 CLAIMS = [
     *paths.variants(
         partial(claim, along="n"),

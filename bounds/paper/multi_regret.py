@@ -1,10 +1,11 @@
 """Regret with one parameter per arm.
 
-Setting: Algorithm 2, after a round robin of the paper's T0 rounds.
-Guarantee: regret after that is at most of order sqrt(k) times the bound for one parameter. The
-paper leaves out log factors. One shows at large sigma, as the best of k perturbations has a size of
-sigma sqrt(log k).
-Condition: each arm's share of the warm start exceeds p by a fixed factor.
+Setting: Algorithm 2, after a round robin of the paper's T0 rounds, with w^2 + log(k / delta) in
+place of w^2.
+Guarantee: with probability 1 - delta, regret after that is at most of order sqrt(k) times the bound
+for one parameter. The paper leaves out log factors. One shows at large sigma, as the best of k
+perturbations has a size of sigma sqrt(log k).
+Condition: the warm start has at least 1.5 p rounds for each arm.
 """
 
 from dataclasses import replace
@@ -15,28 +16,59 @@ from numpy.typing import NDArray
 
 from greedybounds import Bandit, Theorem, Zero
 from greedybounds.bounds.paper import paths
-from greedybounds.bounds.paper.paths import WINDOW, Values
-from greedybounds.bounds.paper.single_regret import RATE
+from greedybounds.bounds.paper.estimation_error import FEWEST_ROUNDS
+from greedybounds.bounds.paper.paths import DELTA, OFTEN, WINDOW, Values
+from greedybounds.bounds.paper.single_regret import HIGH_RATE, RATE
 from greedybounds.bounds.paper.warm_start import T0, papers_start
 
-ROOT_K = f"regret_after_warm_start <= C * sqrt(k) * {RATE}"
-
+FOR_LARGE_SIGMA = "(1 + sigma * sqrt(log(k)))"
+HIGH_T0 = "k * log2(k) * kappa**2 * (w**2 + log(k / delta)) / sigma**4"
+RANGES = {"T": (128, 2048), "p": (4, 24), **paths.RANGES, "k": (2, 8), "sigma": (0.01, 0.5)}
 MULTI_REGRET = Theorem(
     id="paper/multi-regret",
     title="One parameter per arm costs a factor of √k, after T0 rounds and 1.5 p per arm.",
-    statement=f"{ROOT_K} * (1 + sigma * sqrt(log(k)))",
+    statement=f"regret_after_warm_start <= C * sqrt(k) * {HIGH_RATE} * {FOR_LARGE_SIGMA}",
+    probability=OFTEN,
     bandit=Bandit(model="multi"),
-    over={"T": (128, 2048), "p": (4, 24), **paths.RANGES, "k": (2, 8), "sigma": (0.01, 0.5)},
-    derived={"warm_start": f"max({T0}, 2 * k * w**2, 1.5 * k * p)"},
+    over={**RANGES, **DELTA},
+    derived={"warm_start": f"max({HIGH_T0}, k * ({FEWEST_ROUNDS}))"},
     given="T >= 4 * warm_start",
     effort=0.25,
     source="Sections 1 and 4",
 )
-AS_READ = replace(
+
+# The rate of the mean, which the slices measure.
+ROOT_K = f"regret_after_warm_start <= C * sqrt(k) * {RATE}"
+MEAN = replace(
     MULTI_REGRET,
+    statement=f"{ROOT_K} * {FOR_LARGE_SIGMA}",
+    probability=None,
+    over=RANGES,
+    derived={"warm_start": f"max({T0}, 2 * k * w**2, 1.5 * k * p)"},
+)
+FOR_THE_MEAN = replace(
+    MEAN,
+    id="paper/multi-regret-mean",
+    title="After T0 rounds, the mean regret obeys the same bound, against every adversary.",
+    over={"T": (64, 2048), "p": (2, 8), "k": (2, 8), "s": 1, "sigma": 0.05, "adversary": "any"},
+    limits={"p": "none", "k": "none"},  # growth in T is enough to refute it
+    # The noise is the largest for which this warm start is T0.
+    derived={
+        "n": "ceil(max(2 * w**2, 1.5 * p))",
+        "warm_start": "k * n",
+        "kappa": "sigma**2 * sqrt(n / log2(k)) / w",
+    },
+    given=(),
+    expected="violated",
+    finding="After T0 rounds, an arm's error is now and then several times σ. An adversary can "
+    "then keep that arm the best and unpulled, so mean regret is linear. The paper claims its "
+    "bound with high probability, and that survives.",
+)
+AS_READ = replace(
+    MEAN,
     id="paper/multi-regret-as-read",
     title="One parameter per arm costs a factor of √k, after T0 rounds and 2 w² per arm.",
-    over={**MULTI_REGRET.over, "T": (64, 1024), "p": (8, 96), "k": 2, "n": (8, 128)},
+    over={**RANGES, "T": (64, 1024), "p": (8, 96), "k": 2, "n": (8, 128)},
     derived={"warm_start": "k * n"},
     given=["n >= 2 * w**2", "n >= p", f"warm_start >= {T0}", "T >= 3 * warm_start"],
     quantile=0.5,
@@ -80,14 +112,24 @@ def short_start(T: int, *, k: int = 4, sigma: float = 1e-4, kappa: float = 5e-5)
 SHORT = f"{WINDOW} That needs a short warm start, which is outside the paper's precondition."
 # The slices have so small a sigma that the log factor is 1 to within 4%.
 claim = partial(
-    replace(MULTI_REGRET, statement=ROOT_K).slice,
+    replace(MEAN, statement=ROOT_K).slice,
     quantity="regret_last_half",
     ceiling=3.0,
     expected="tight",
     why=SHORT,
 )
 
-THEOREMS = [MULTI_REGRET, AS_READ, paths.against_any(MULTI_REGRET)]
+TAIL = paths.tail(
+    MULTI_REGRET,
+    {"T": 1024, "p": 4, "s": 1, "k": 4, "sigma": 0.02, "adversary": ["bisect", Starve]},
+    derived={
+        "n": f"ceil({FEWEST_ROUNDS})",
+        "warm_start": "k * n",
+        "kappa": "sigma**2 * sqrt(n / log2(k) / (w**2 + log(k / delta)))",
+    },
+)
+
+THEOREMS = [MULTI_REGRET, AS_READ, FOR_THE_MEAN, paths.against_any(MULTI_REGRET), TAIL]
 CLAIMS = [
     *paths.variants(
         partial(claim, along="T"),
@@ -148,7 +190,7 @@ CLAIMS = [
         runs_by_point=(64, 24, 8, 8),
         why=f"{SHORT} Here s = p / 2, so this cannot tell w from √p; single-width does.",
     ),
-    replace(MULTI_REGRET, statement="regret_last_half <= C * sqrt(T)").slice(
+    replace(MEAN, statement="regret_last_half <= C * sqrt(T)").slice(
         "control-no-warm-start",
         statement="With one pull per arm as its warm start, Algorithm 2's regret still grows like "
         "√T.",
@@ -164,17 +206,16 @@ CLAIMS = [
         finding="When the best arm's first rewards are unlucky, greedy never pulls it again, and "
         "its mean regret is linear. The warm start is what prevents that.",
     ),
-    MULTI_REGRET.slice(
+    FOR_THE_MEAN.at(adversary=Starve).slice(
         "multi-starved",
         statement="After T0 rounds, mean regret grows like √T against every adversary.",
         along="T",
         grid=(192, 384, 768, 1536, 3072),
-        at={**RIDGE, "adversary": Starve},
+        at=RIDGE,
         runs_by_point=[128] * 5,
         slow=True,
         expected="violated",
-        finding="After T0 rounds, an arm's error is now and then several times σ. An adversary can "
-        "then keep that arm the best and unpulled. This one was written out, as the search misses "
-        "it. The median keeps to the bound, and the paper's T0 may hide a factor of log T.",
+        why="The adversary that paper/multi-regret-mean finds, written out.",
+        finding=FOR_THE_MEAN.finding,
     ),
 ]

@@ -16,6 +16,10 @@ RANGES: Values = {
     "kappa": (1e-6, 0.5),
     "adversary": ["zero", "bisect", "cancel"],
 }
+# "With high probability" is searched at this chance of failure, and followed further in ``tail``.
+DELTA: Values = {"delta": 0.2}
+OFTEN = "1 - delta"
+LOG = "log(1 / delta)"
 ANY: Values = {"adversary": "any", "theta": "any"}
 WINDOW = "The bound is attained only against an adversary, and while σ ≪ error ≪ 1."
 ROUGH = "The rows are those of one greedy episode, on an estimate whose error is near 0.3."
@@ -31,6 +35,19 @@ def against_any(theorem: Theorem) -> Theorem:
         title=f"{theorem.title.removesuffix('.')}, against a searched adversary and θ*.",
         over={**theorem.over, **ANY},
         slow=True,
+    )
+
+
+def tail(theorem: Theorem, worst: Values, **changes: Any) -> Theorem:
+    """Return it at its worst setting, for every delta down to one in a million."""
+    return replace(
+        theorem,
+        id=f"{theorem.id}-tail",
+        title=f"{theorem.title.removesuffix('.')}, down to δ = 10⁻⁶.",
+        over={**worst, "delta": (1e-6, 0.1)},
+        given=(),
+        slow=True,
+        **changes,
     )
 
 

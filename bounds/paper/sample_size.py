@@ -3,8 +3,9 @@
 Setting: the rows that Algorithm 1 chooses in one greedy episode. Besides the adversary's means, the
 contexts have random means whose size falls by a factor of "spread" over the coordinates.
 Guarantee: the restricted eigenvalue (RE) of those rows turns positive after about w^2 of them.
-Condition: the contexts' spread, with the perturbation, is even to within a fixed factor. The
-constant depends weakly on the number of arms, as the best of many varies little along the estimate.
+Condition: the contexts' spread is about even over the coordinates. With the perturbation, their
+standard deviations differ by a factor of 2 at most. The constant grows like log k, as the best of
+many arms varies little along the estimate.
 """
 
 from collections.abc import Callable, Sequence
@@ -99,6 +100,12 @@ def about_width(id: str, bound: str, **options: object) -> Claim:
     return lemma.slice(id, runs=16, **options)  # type: ignore[arg-type]
 
 
+BY_ARMS: Values = {
+    "along": "k",
+    "grid": (2, 6, 24, 128, 1024),
+    "at": lambda k: greedy_rows(96, {"p": 96, "s": 1}, k=k, adversary="cancel"),
+    "runs_by_point": (48, 24, 16, 16, 24),
+}
 SPARSE: Values = {"grid": (4, 8, 16, 32, 64, 128), "at": lambda s: {"p": 2048, "s": s}}
 
 THEOREMS = [SAMPLE_SIZE, AS_READ, paths.against_any(SAMPLE_SIZE)]
@@ -123,6 +130,21 @@ CLAIMS = [
     conic("group", lambda s: paths.groups(4, 96, s), grid=(3, 5, 8, 14), runs=24),
     conic("nuclear", lambda side: paths.low_rank(side, 2), grid=(4, 6, 8, 10), runs=12),
     conic("ksupport", lambda s: paths.graded(96, s), grid=(8, 16, 28, 48), runs=24),
+    replace(SAMPLE_SIZE, statement="rounds_to_positive_re <= C * w**2 * log(k)").slice(
+        "tmin-arms",
+        statement="More arms raise the number of rounds by no more than log k.",
+        why="cancel leaves only the variance of the largest of k normals along the estimate.",
+        **BY_ARMS,
+    ),
+    AS_READ.slice(
+        "tmin-arms-no-log",
+        statement="About w² rounds are enough, whatever the number of arms.",
+        expected="violated",
+        why="The runs of tmin-arms, read against w² alone.",
+        finding="The sample size needs a factor of log k, which the paper's notation hides. The "
+        "best of k arms varies about 1 / log k as much along the estimate.",
+        **BY_ARMS,
+    ),
     AS_READ.slice(
         "tmin-skewed",
         statement="About w² rounds are enough even when the means are badly conditioned and σ is "

@@ -1,8 +1,9 @@
 """Regret with one parameter for all arms.
 
 Setting: Algorithm 1, against an adversary whose contexts are perturbed by N(0, sigma^2 I).
-Guarantee: regret after the warm start is at most of order kappa w sqrt(T) / sigma.
-Condition: the warm start exceeds p by a fixed factor, so that no episode has about p rounds.
+Guarantee: with probability 1 - delta, regret after the warm start is at most of order
+kappa (w + sqrt(log(1 / delta))) sqrt(T) / sigma.
+Condition: the warm start has at least 1.5 p rounds. Then no episode has about p of them.
 """
 
 from dataclasses import replace
@@ -13,27 +14,52 @@ from numpy.typing import NDArray
 
 from greedybounds import Bandit, DataRows, Theorem, Zero
 from greedybounds.bounds.paper import paths
-from greedybounds.bounds.paper.paths import WINDOW, by_shape, graded, groups, on_estimate_from
+from greedybounds.bounds.paper.estimation_error import FEWEST_ROUNDS
+from greedybounds.bounds.paper.paths import (
+    DELTA,
+    LOG,
+    OFTEN,
+    WINDOW,
+    by_shape,
+    graded,
+    groups,
+    on_estimate_from,
+)
 
-RATE = "kappa * w * sqrt(T) / sigma"
+HIGH_RATE = f"kappa * (w + sqrt({LOG})) * sqrt(T) / sigma"
 SINGLE_REGRET = Theorem(
     id="paper/single-regret",
     title="With one parameter, regret grows like √T, after a warm start of 1.5 p rounds.",
-    statement=f"regret_after_warm_start <= C * {RATE}",
+    statement=f"regret_after_warm_start <= C * {HIGH_RATE}",
+    probability=OFTEN,
     bandit=Bandit(),
-    over={"T": (128, 2048), "p": (8, 32), **paths.RANGES},
-    derived={"warm_start": "max(2 * w**2, 1.5 * p)"},
+    over={"T": (128, 2048), "p": (8, 32), **paths.RANGES, **DELTA},
+    derived={"warm_start": FEWEST_ROUNDS},
     given="T >= 4 * warm_start",
     effort=0.25,
     source="Sections 1 and 3",
 )
-AS_READ = replace(
+TAIL = paths.tail(
     SINGLE_REGRET,
+    {"T": 512, "p": 8, "s": 2, "k": 2, "sigma": 1e-4, "kappa": 1e-5, "adversary": "bisect"},
+)
+
+# The rate of the mean, which the slices measure.
+RATE = "kappa * w * sqrt(T) / sigma"
+MEAN = replace(
+    SINGLE_REGRET,
+    statement=f"regret_after_warm_start <= C * {RATE}",
+    probability=None,
+    over={"T": (128, 2048), "p": (8, 32), **paths.RANGES},
+    derived={"warm_start": "max(2 * w**2, 1.5 * p)"},
+)
+AS_READ = replace(
+    MEAN,
     id="paper/single-regret-as-read",
     title="With one parameter, regret grows like √T, after any warm start of 2 w² rounds or more.",
     # Growth at one s and k refutes the bound, and fewer variables let the search go further.
     over={
-        **SINGLE_REGRET.over,
+        **MEAN.over,
         "T": (32, 512),
         "p": (8, 128),
         "s": 2,
@@ -74,7 +100,7 @@ class Hide(Zero):
 
 
 # The last half's regret has the same rate, and leaves out the early rounds, which bend the line.
-claim = partial(SINGLE_REGRET.slice, quantity="regret_last_half", ceiling=3.0, expected="tight")
+claim = partial(MEAN.slice, quantity="regret_last_half", ceiling=3.0, expected="tight")
 stays_under = partial(claim, along="T", grid=(2**9, 2**10, 2**11, 2**12, 2**13), expected="holds")
 harmless = partial(on_estimate_from, sigma=0.1, kappa=0.1, adversary="zero")
 SAYS = "Regret is linear in w."
@@ -88,7 +114,7 @@ growing = partial(
     "bound.",
 )
 
-THEOREMS = [SINGLE_REGRET, AS_READ, paths.against_any(SINGLE_REGRET)]
+THEOREMS = [SINGLE_REGRET, AS_READ, paths.against_any(SINGLE_REGRET), TAIL]
 CLAIMS = [
     *paths.variants(
         partial(claim, along="T"),
@@ -132,7 +158,7 @@ CLAIMS = [
         why="Ordinary practice: the means are rows of the RAND Health Insurance Experiment, as "
         "statsmodels ships it, standardised and scaled into the unit ball.",
     ),
-    replace(SINGLE_REGRET, statement="two_to_the_episodes ~ C * T / warm_start").slice(
+    replace(MEAN, statement="two_to_the_episodes ~ C * T / warm_start").slice(
         "episode-count",
         statement="There are about log₂ T episodes.",
         source="Section 2, the episodic algorithm",
@@ -142,7 +168,7 @@ CLAIMS = [
         runs=2,
         why="Episodes are counted from outside, as the distinct estimates that the policy shows.",
     ),
-    replace(SINGLE_REGRET, statement="regret_last_half <= C * sqrt(T)").slice(
+    replace(MEAN, statement="regret_last_half <= C * sqrt(T)").slice(
         "control-no-perturbation",
         statement="Without perturbation, regret still grows like √T.",
         source="Section 1",

@@ -1,5 +1,6 @@
 """The theorems and claims that come with the package, and the files that state them."""
 
+import re
 import sys
 from collections.abc import Sequence
 from functools import cache
@@ -34,7 +35,7 @@ def is_built_in(claim: Stated) -> bool:
 
 def file_of(theorem: Theorem) -> tuple[str, str]:
     """Return the path and the docstring of the file that states a built-in theorem."""
-    stem = theorem.id.removesuffix("-as-read").removesuffix("-any")
+    stem = re.sub("^(paper/.*)-(as-read|any|tail|mean)$", r"\1", theorem.id)
     folder, _, name = stem.replace("-", "_").partition("/")
     module: ModuleType | None = sys.modules.get(f"greedybounds.bounds.{folder}.{name}")
     if module is None or not is_built_in(theorem):

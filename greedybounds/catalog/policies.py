@@ -10,7 +10,6 @@ from greedybounds.bounds.bandit.replay import EXPLORERS, GREEDY
 from greedybounds.bounds.labels import label, option_text
 from greedybounds.core.algorithms import episodic, episodic_raw
 from greedybounds.core.audit import Audited
-from greedybounds.core.estimators import raw
 from greedybounds.core.policy import PolicyFactory
 from greedybounds.core.rivals import RIVALS, rival
 from greedybounds.core.validated import ValidatedAlgorithm2
@@ -68,7 +67,7 @@ def replay_lineup(chosen: str) -> dict[str, PolicyFactory]:
     """Return the chosen policy, then the baselines. Real data gives no radius, so it is fitted."""
     validated: dict[str, PolicyFactory] = {
         "episodic": ValidatedAlgorithm2,
-        "episodic-raw": partial(ValidatedAlgorithm2, estimator=raw),
+        "episodic-raw": partial(ValidatedAlgorithm2, precondition=False),
     }
     return {
         name: validated.get(name) or load_policy(name) for name in (chosen, *GREEDY, *EXPLORERS)

@@ -134,6 +134,8 @@ def requested(request: Request, tell: Tell) -> tuple[list[Stated | Study], list[
         changes = request.changes | {
             "limits": {**theorem.limits, **request.changes.get("limits", {})}
         }
+        if changes.keys() & {"quantile", "every_run"}:  # they take the place of its own
+            changes.setdefault("probability", None)
         return moved(theorem, given=given, derived=rules, over=kept, **changes).at(**over)
 
     return [changed(item) if isinstance(item, Theorem) else item for item in items], loaded

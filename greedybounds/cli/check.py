@@ -84,7 +84,7 @@ def check(
     from greedybounds import api
     from greedybounds.catalog.request import read_pairs
     from greedybounds.cli.progress import reporting
-    from greedybounds.report.terminal import print_results, theorem_text
+    from greedybounds.report.terminal import papers_answer, print_results, theorem_text
     from greedybounds.results.records import Report
     from greedybounds.results.store import report_json
 
@@ -131,6 +131,8 @@ def check(
         if study.problem:
             tell(f"{study.id} is incomplete. {study.problem}")
     tell(f"The report is {out / 'report.html'}")
+    if not as_json and (answer := papers_answer(report)):
+        print(answer)
     if not report.studies and all(each.verdict == "skipped" for each in report.checked):
         raise ValueError(f"every claim was skipped. {report.checked[0].reason}")
     raise Exit(0 if report.passed else 1)

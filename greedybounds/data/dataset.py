@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from greedybounds.bounds.geometry.eigenvalue import smallest_eigenvalue
+from greedybounds.bounds.geometry.certificate import smallest_eigenvalue
 from greedybounds.core.arrays import Arms, Array
 from greedybounds.data import Table
 from greedybounds.data.features import Encoder

@@ -66,11 +66,12 @@ def _alert(out: Renderer, heading: str, *parts: str) -> Block:
 
 def _opening(out: Renderer, report: Report, anchors: Anchors, extent: str) -> Block:
     paper = f"The paper: {report.subject.citation}." if report.subject else ""
-    not_any = summary.NOT_ANY if any(wording.is_papers(r.id) for r in report.theorems) else ""
     unexpected = list(filter(wording.is_unexpected, report.checked))
     named = by_name(report).studies.items()
     return [
-        out.paragraph(paper, extent, not_any, summary.score(report) and summary.CAVEAT),
+        out.paragraph(
+            paper, extent, summary.adversaries(report), summary.score(report) and summary.CAVEAT
+        ),
         _alert(out, "Not as expected:", *_links(out, unexpected, anchors)),
         [_alert(out, "Incomplete study:", out.link(s.id, name)) for name, s in named if s.problem],
     ]
@@ -79,15 +80,19 @@ def _opening(out: Renderer, report: Report, anchors: Anchors, extent: str) -> Bl
 def _index(out: Renderer, rows: Sequence[summary.Row], anchors: Anchors) -> Block:
     def cells(place: int, row: summary.Row) -> list[list[str]]:
         group, result, anchor = row.main, row.main.theorem, anchors[row.main.id]
-        name, tex = group.id, group.formula
-        if wording.is_papers(name):
+        name, tex, about = wording.name_in_a_row(result) or group.id, group.formula, ""
+        if wording.is_papers(group.id):
             tex = wording.in_papers_symbols(tex)
-            if result and not name.endswith(("-as-read", "-any")):  # They share NAME's docstring.
-                name = result.about.partition("\n")[0].rstrip(".") or name
+            if result and result.probability:
+                about = "with probability 1 − δ"
+            if constant := result and wording.constant(result):
+                about = "; ".join(filter(None, [about, f"C = {constant}"]))
+        elif result:
+            about = wording.closeness(result)
         formula = out.formula(tex, result.statement if result else tex, f"_{anchor}", inline=True)
         return [
             [out.link(name, anchor), out.note(result.title if result else "")],
-            [formula, out.note(wording.closeness(result) if result else "")],
+            [formula, out.note(about)],
             _row_answer(out, row, anchors),
             [out.plot(f"row_{place}", f"The worst ratio for {group.id}")],
         ]
@@ -96,7 +101,7 @@ def _index(out: Renderer, rows: Sequence[summary.Row], anchors: Anchors) -> Bloc
     columns = 4 if any(plot for *_, [plot] in table) else 3
     header = ["Claim", "Bound", "Answer", "Worst ratio"][:columns]
     is_paper = any(wording.is_papers(row.main.id) for row in rows)
-    key = out.paragraph(summary.PAPER_KEY if is_paper else "", summary.THEOREMS_KEY, style="quiet")
+    key = out.paragraph(summary.PAPER_KEY if is_paper else summary.THEOREMS_KEY, style="quiet")
     return [out.index(header, [row[:columns] for row in table]), key]
 
 
@@ -109,16 +114,20 @@ def _row_answer(out: Renderer, row: summary.Row, anchors: Anchors) -> list[str]:
         return out.link(words + slices, anchors[group.id], ".")
 
     result, lines = row.main.theorem, []
-    if result and wording.is_papers(result.id) and not result.id.endswith("-as-read"):
-        text = wording.docstring_parts(result).get("Condition", "")
-        if text and row.as_read:  # Its first sentence states it, and the rest explains.
-            lines.append([out.bold("Condition:"), text.split(". ")[0].rstrip(".") + "."])
-        elif text:
-            lines.append([out.note(f"Scope: {text}")])
+    if result and wording.name_in_a_row(result):
+        parts = wording.docstring_parts(result)
+        if row.as_read and "Condition" in parts:
+            lines.append([out.bold("Condition:"), wording.condition(result)])
+        elif scope := parts.get("Scope") or parts.get("Condition"):
+            lines.append([out.note(f"Scope: {scope.split('. ')[0].rstrip('.')}.")])
     if not result:
         lines.append([f"Slices: {wording.tally_of_slices(row.main.slices)}."])
     if row.as_read:
         lines.append(["Without the condition:", outcome(row.as_read)])
+    if row.mean:
+        lines.append(["For the mean, which the paper does not claim:", outcome(row.mean)])
+    if row.tail:
+        lines.append(["Down to δ = 10⁻⁶:", outcome(row.tail)])
     if row.searched:
         moved = wording.constant_moved(result, row.searched.theorem)
         lines.append(["Against a searched adversary and θ*:", outcome(row.searched), moved])

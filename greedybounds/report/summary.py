@@ -29,12 +29,13 @@ THEOREMS_KEY = (
     "Tight: that ratio stays level as the variable moves. A slice is one path through the ranges."
 )
 PAPER_KEY = (
-    "Each plot shows how close the worst case comes to the bound, on log axes: a line that keeps "
-    "rising breaks it. T: rounds. Tₑ or n: the rounds of one episode. k: arms. p: dimension. "
-    "s: sparsity. σ: the perturbation. κ: the reward noise. w(A): the Gaussian width, a measure of "
-    "the structure of θ*. Z: the chosen contexts. Reg(T): regret after the warm start."
+    "T: rounds. Tₑ or n: the rounds of one episode. k: arms. p: dimension. σ: the perturbation. "
+    "κ: the reward noise. w(A): the Gaussian width, a measure of the structure of θ*. δ: the "
+    "chance of failure. RE(Z): the restricted eigenvalue of the chosen contexts. Reg(T): regret "
+    "after the warm start, of T₀ rounds. C: a constant, given at the worst setting found, with "
+    "its 95% interval. Each plot shows how close the worst case comes to the bound, on log axes: "
+    "a line that keeps rising breaks it."
 )
-NOT_ANY = "Unless its row says so, a claim was not tried against a searched adversary or θ*."
 GLOSSARY = {
     "tight": "The claim passes, and the slope is the claimed exponent to within its tolerance.",
     "holds": "The slope's interval stays off the forbidden side, and so do most of the simple "
@@ -112,6 +113,8 @@ class Row(NamedTuple):
     as_read: Group | None = None  # without the condition that it needs
     searched: Group | None = None  # against a searched adversary and theta*
     proof: Group | None = None
+    tail: Group | None = None  # down to a small chance of failure
+    mean: Group | None = None  # for the mean, which the paper does not claim
 
     @property
     def doubts(self) -> list[Checked]:
@@ -123,6 +126,7 @@ class Row(NamedTuple):
             if wording.is_unexpected(result)
             or (
                 group is not self.as_read
+                and group is not self.mean
                 and (result.verdict, result.formula) == ("violated", group.formula)
                 and not _is_control(result)
             )
@@ -159,7 +163,7 @@ def groups(report: Report) -> list[Group]:
 
 
 def rows(report: Report) -> list[Row]:
-    """Give each theorem a row, which the paper's NAME-as-read and NAME-any share with NAME."""
+    """Give each theorem a row, which the paper's other forms of it, such as NAME-any, share."""
     by_id = {group.id: group for group in groups(report)}
     found = [
         Row(
@@ -167,6 +171,8 @@ def rows(report: Report) -> list[Row]:
             by_id.get(f"{id}-as-read"),
             by_id.get(f"{id}-any"),
             by_id.get(_PROOFS.get(id, "")),
+            by_id.get(f"{id}-tail"),
+            by_id.get(f"{id}-mean"),
         )
         if wording.is_papers(id)
         else Row(group)
@@ -229,12 +235,19 @@ def extent(theorems: Sequence[TheoremResult], headline: Answer | None = None) ->
         if len(counts) > _MOST_NAMES:
             names += f" and {len(counts) - _MOST_NAMES} more"
         sentences.append(
-            f"At least one passing theorem held each of these fixed: {names}. "
-            "Each theorem's own list, with the values, is below."
+            "Each theorem's own section says what its search held fixed."
             if len(theorems) > 1
             else f"The search held these fixed, at the values below: {names}."
         )
     return " ".join(sentences)
+
+
+def adversaries(report: Report) -> str:
+    """Say so if a claim of the paper met only the adversaries that are written out."""
+    claims = [row for row in rows(report) if wording.name_in_a_row(row.main.theorem)]
+    if all(row.searched for row in claims):
+        return ""
+    return "Unless its row says otherwise, a claim was tried only against built-in adversaries."
 
 
 def score(report: Report) -> str:
@@ -275,3 +288,18 @@ def comparison(differences: Sequence[Difference]) -> Answer:
     if not all(found.passed for found in differences) or counts.keys() <= {"new"}:
         return Answer(question, f"Not settled: {tally or 'nothing was compared'}", "open")
     return Answer(question, f"No, not beyond noise: {tally}", "good")
+
+
+def short_answers(report: Report) -> list[tuple[str, str, str]]:
+    """Return the name and the answer of each of the paper's claims, and what qualifies it."""
+    found = []
+    for row in rows(report):
+        result, remarks = row.main.theorem, []
+        if result and row.as_read and row.as_read.outcome == "violated":
+            remarks.append(f"Condition: {wording.condition(result)}")
+        if row.mean and row.mean.outcome == "violated":
+            remarks.append("It is violated for the mean.")
+        found.append(
+            (wording.name_in_a_row(result) or row.main.id, row.answer[0], " ".join(remarks))
+        )
+    return found

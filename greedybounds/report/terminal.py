@@ -11,9 +11,9 @@ from rich.table import Table
 from rich.text import Text
 
 from greedybounds.analysis.comparison import Judged
-from greedybounds.report import tables, wording
+from greedybounds.report import summary, tables, wording
 from greedybounds.report.instances import instance_facts
-from greedybounds.results.records import Difference, Fit, Result
+from greedybounds.results.records import Difference, Fit, Report, Result
 from greedybounds.results.theorems import TheoremResult
 
 
@@ -49,6 +49,15 @@ def theorem_text(result: TheoremResult) -> str:
     if result.failing:
         below.append(theorem_text(result.failing))
     return "\n\n".join([_hanging(lines), *(indent(part, "  ") for part in below)])
+
+
+def papers_answer(report: Report) -> str:
+    """Return the report's first screen, if it is about the paper's theorems."""
+    if report.subject is None or not report.theorems:
+        return ""
+    answer = summary.overall(report)
+    rows = pd.DataFrame(summary.short_answers(report), columns=["claim", "answer", "remarks"])
+    return f"{answer.question} {answer.words}.\n\n{plain_table(rows)}"
 
 
 def _hanging(lines: Sequence[str]) -> str:

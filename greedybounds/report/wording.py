@@ -25,10 +25,12 @@ CHANGES_KEY = (
     "level: new against old, pooled over the grid. "
     "detectable: the smallest change that would be seen 9 times in 10."
 )
+_FORMS = ("-as-read", "-any", "-tail", "-mean")  # the endings of a claim's other forms
 # The paper's symbols for the names in its theorems' TeX.
 _PAPER_SYMBOLS = {
     "rounds_to_positive_re": r"t_{\min}",
     "eigenvalue": r"\lambda_{\min}(Z^\top Z / T_e)",
+    "restricted_eigenvalue": r"\mathrm{RE}(Z)",
     "error": r"\Vert \hat{\theta} - \theta^* \Vert_2",
     "regret_after_warm_start": r"\mathrm{Reg}(T)",
     "episode_regret": r"\mathrm{Reg}(e + 1)",
@@ -234,6 +236,19 @@ def docstring_parts(result: TheoremResult) -> dict[str, str]:
     """A docstring's parts open with a heading, as in "Setting: ..."."""
     _, *parts = re.split(r"(?m)^([A-Z][a-z]+): ", result.about)
     return dict(zip(parts[::2], (" ".join(text.split()) for text in parts[1::2]), strict=True))
+
+
+def name_in_a_row(result: TheoremResult | None) -> str:
+    """Return the heading of a claim of the paper. Its other forms share its docstring."""
+    if result is None or not is_papers(result.id) or result.id.endswith(_FORMS):
+        return ""
+    return result.about.partition("\n")[0].rstrip(".")
+
+
+def condition(result: TheoremResult) -> str:
+    """The first sentence states it, and the rest explains."""
+    text = docstring_parts(result).get("Condition", "")
+    return text and text.split(". ")[0].rstrip(".") + "."
 
 
 def constant_moved(old: TheoremResult | None, new: TheoremResult | None) -> str:

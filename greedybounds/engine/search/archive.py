@@ -304,6 +304,31 @@ class Archive:
         self.renew_random_numbers()
         self.hold_races(entries, self.first_rung(self.incumbents()[0]))
 
+    def try_elementary_instances(self) -> None:
+        """Race them at the corners of the ranges, on runs enough to meet a rare bad one."""
+        if self.climbs is None:
+            return
+        corners = list(self.settings.corners())
+        self.rng.shuffle(corners)
+        keys = [
+            key for each in corners[: TUNING.corners // 2] for key in self.climbs.elementary(each)
+        ]
+        if not keys:
+            return
+        self.renew_random_numbers()
+        count = max(round(TUNING.most_first_runs / self.runs.costs.calls(keys[0])), FEWEST_RUNS)
+        for _ in range(TUNING.rungs):
+            ratios = self.ratios(dict.fromkeys(keys, count))
+            levels = {
+                k: self.statistic.sign * float(self.statistic.level(ratios[k])) for k in ratios
+            }
+            keys = sorted(levels, key=levels.__getitem__)[
+                -math.ceil(len(keys) / TUNING.halving**2) :
+            ]
+            count *= TUNING.halving
+        if keys and self.score(keys[-1]) > self.score(self.incumbents()[0]):
+            self.free.keys = keys[-1:]
+
     def _challengers_for(self, slot: Slot, top: Key, depth: int) -> list[Key]:
         line, place = slot
         settings = (

@@ -24,7 +24,9 @@ from greedybounds.engine.sweep import Sweep
 _LEAST_COST = 0.1  # however little work a run is, it has to be sent and kept
 _LIGHT = 8  # a light run uses up to so many times the negligible memory and lines
 _EFFORT_FOR_A_SLOW_MEASURE = 4
-CALLS_A_RUN = 24  # so many calls within one repeat cost as much as a run that is sent and kept
+_CALLS_A_RUN = (
+    24  # so many quick calls within one repeat cost as much as a run that is sent and kept
+)
 
 
 class Usage(NamedTuple):
@@ -88,6 +90,7 @@ class Costs:
         self._domain = domain = trial.domain
         self._probe = partial(_usage, run)
         self.most_work = max(self._work(key) or 0 for key in domain.examples)
+        self._calls_a_run = 1 if self.most_work else _CALLS_A_RUN
         self._of_settings: dict[Key, float] = {}
         self._of_values: dict[tuple[int, float], float] = {}  # by axis and value, beyond a range
 
@@ -107,14 +110,18 @@ class Costs:
             cost = math.prod(max(size, 1) for size in sizes)
         else:
             cost = max(work / self.most_work, _LEAST_COST)
-        return float(cost * max(self.calls(key) / CALLS_A_RUN, 1))
+        return float(cost * self.of_a_repeat(key))
 
     def calls(self, key: Key) -> float:
         return self._trial.calls_to_search(Values(self._domain, key))
 
+    def of_a_repeat(self, key: Key) -> float:
+        """Return how many single runs at the same setting one of a search's repeats equals."""
+        return max(self.calls(key) / self._calls_a_run, 1)
+
     def of_calls(self, key: Key, calls: float) -> float:
         """Return the cost of a repeat that took so many calls."""
-        return self.of(key) * max(calls / max(self.calls(key), CALLS_A_RUN), 1)
+        return self.of(key) * max(calls / max(self.calls(key), self._calls_a_run), 1)
 
     @property
     def can_be_probed(self) -> bool:

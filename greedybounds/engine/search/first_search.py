@@ -45,6 +45,7 @@ class FirstSearch:
         """A high effort goes on longer climbs, as much as on more of them."""
         archive, tops = self.archive, []
         planned = self._generations(min(self.effort, math.sqrt(self.effort)))
+        archive.try_elementary_instances()
         longest = 2**_DOUBLINGS * math.sqrt(max(self.effort, 1))
         for number in range(planned + TUNING.extra_generations):
             if number >= planned and not self.is_rising:

@@ -15,7 +15,6 @@ from greedybounds.engine.cells import Cell
 from greedybounds.engine.instances.climb import Climb
 from greedybounds.engine.instances.landscape import Landscape, Objective, packed, quietly, unpacked
 from greedybounds.engine.instances.simplify import simplified
-from greedybounds.engine.search.costs import CALLS_A_RUN
 from greedybounds.engine.search.ledger import CutShort, SettingFailed
 from greedybounds.engine.search.runs import Runs
 
@@ -126,7 +125,7 @@ class Proposer:
         size = sum(math.prod(space.shape) for space in domain.spaces_at(values).values())
         cost = max(runs, 1) * max(self.runs.costs.of(own), size / _NUMBERS_A_RUN, 1)
         if runs:
-            cost *= math.sqrt(min(self.runs.costs.calls(own), CALLS_A_RUN))
+            cost *= math.sqrt(self.runs.costs.calls(own) / self.runs.costs.of_a_repeat(own))
         tied = [self._tied[key[:-1]][1] for key in near if key[:-1] in self._tied]
         starts = tuple(filter(None, dict.fromkeys([*(key[-1] for key in near), *tied])))
         budget = min(budget, self.runs.ledger.most_calls / _CLIMBS_IN_A_CHECK)
@@ -139,6 +138,12 @@ class Proposer:
     def starts(self, key: Key) -> list[Key]:
         """Return the setting with each instance that the measure wants tried."""
         return [(*key[:-1], packed(units)) for units in Landscape(self.runs.domain, key).starts()]
+
+    def elementary(self, key: Key) -> list[Key]:
+        """Return the setting with each of the measure's elementary instances."""
+        landscape = Landscape(self.runs.domain, key)
+        instances = self.runs.domain.measure.elementary(landscape.values)
+        return [(*key[:-1], landscape.instance_of(each)) for each in instances]
 
     def simplified(self, key: Key, kept: float, runs: int) -> Key:
         [job, *_] = self.jobs(key, key, [], 2 * self.afforded(_TO_SIMPLIFY)[0], runs)

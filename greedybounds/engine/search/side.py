@@ -19,7 +19,6 @@ from greedybounds.core.arrays import Array
 from greedybounds.engine.instances.landscape import Landscape
 from greedybounds.engine.search.allocator import Allocator, FreshRuns, SearchSampler
 from greedybounds.engine.search.archive import Archive
-from greedybounds.engine.search.costs import CALLS_A_RUN
 from greedybounds.engine.search.first_search import FirstSearch
 from greedybounds.engine.search.lines import Line, Slot
 from greedybounds.engine.search.runs import FINAL, PROFILE
@@ -30,6 +29,7 @@ from greedybounds.results.base import Measured
 from greedybounds.results.theorems import TheoremResult
 
 _FEW_FINAL_RUNS = TUNING.final_runs // 4
+_FEWEST_FINAL = 8  # repeats, each of many runs
 _PRECISE_ENOUGH = 0.02  # a constant with this standard error needs no more runs than those
 _KEPT_BY_SHRINKING = 0.8  # of a counterexample's ratio
 _KEPT_OF_AN_INSTANCE = 0.95  # which gives the constant too
@@ -258,10 +258,7 @@ class SideSearch:
 
     def _final(self, key: Key, count: int) -> Measured:
         """Measure a setting on runs that played no part in choosing it."""
-        self.shown, count = (
-            key,
-            max(round(count / max(self.runs.costs.calls(key) / CALLS_A_RUN, 1)), 8),
-        )
+        self.shown, count = key, max(round(count / self.runs.costs.of_a_repeat(key)), _FEWEST_FINAL)
         return self._measured(key, self.runs.values(FINAL, {key: count})[key], is_final=True)
 
     def _measured(self, key: Key, values: Array, is_final: bool = False) -> Measured:

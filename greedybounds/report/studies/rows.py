@@ -28,9 +28,9 @@ class Rows(list[StudyRow]):
 
     def grouped(self, key: str, order: str) -> dict[str, "Rows"]:
         """Group the rows by one coordinate, and sort each group by another."""
-        groups = {str(row.at[key]): Rows() for row in self}
+        groups = {str(row.at.get(key, "")): Rows() for row in self}
         for row in self.ordered(order):
-            groups[str(row.at[key])].append(row)
+            groups[str(row.at.get(key, ""))].append(row)
         return groups
 
     def means(self, quantity: str) -> Array:

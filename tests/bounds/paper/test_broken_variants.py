@@ -20,16 +20,12 @@ class NeverRefits(Algorithm1):
             super().update(*played)
 
 
-class FixedEpisodes(Algorithm1):
-    def update(self, *played):
-        super().update(*played)
-        self.length = self.problem.warm_start
+def fixed_episodes(problem, rng):
+    return Algorithm1(problem, rng, growth=1)
 
 
-class QuadruplesEpisodes(Algorithm1):
-    def update(self, *played):
-        super().update(*played)
-        self.length *= 1 if self.episode.count else 2
+def quadruples_episodes(problem, rng):
+    return Algorithm1(problem, rng, growth=4)
 
 
 class PicksTheWorst(Algorithm1):
@@ -98,8 +94,8 @@ def as_if_in_core(id, policy):
     ("variant", "id", "verdict"),
     [
         (NeverRefits, "single-horizon", "violated"),
-        (FixedEpisodes, "error-rounds", "violated"),
-        (QuadruplesEpisodes, "episode-count", "violated"),
+        (fixed_episodes, "error-rounds", "violated"),
+        (quadruples_episodes, "episode-count", "violated"),
         (PicksTheWorst, "single-horizon-benign", "violated"),
         (ExploresForEver, "single-horizon-benign", "inconclusive"),
         (RewardsOutOfStep, "error-rounds", "violated"),
