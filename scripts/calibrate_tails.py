@@ -33,11 +33,14 @@ def main():
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--seeds", type=int, default=10, help="for the false bounds")
     parser.add_argument("--true-seeds", type=int, default=3, help="for the true, which cost more")
+    parser.add_argument("laws", nargs="*", help="a part of each one's name (default: all)")
     options = parser.parse_args()
     pool, first = get_reusable_executor(), options.first_seed
     print("| Law | True: pass | `violated` | False: pass | `violated` | Interval covers |")
     print("|---|---|---|---|---|---|")
     for name, law in (TUNING | HELD_OUT).items():
+        if options.laws and not any(part in name for part in options.laws):
+            continue
         cells, covers = [], []
         for times, count in ((1, options.true_seeds), (10, options.seeds)):
             seeds = range(first, first + count)

@@ -8,6 +8,7 @@ import hypothesis
 import numpy as np
 from hypothesis.extra.numpy import arrays
 from hypothesis.strategies import floats
+from scipy.optimize import minimize
 
 import greedybounds as gb
 from greedybounds.bounds.language.measure import Function
@@ -119,7 +120,22 @@ def targeted(objective: Objective, rng: np.random.Generator) -> None:
     climb()
 
 
-RIVALS = {"random": random_draws, "cma": restarted_cma, "hypothesis": targeted}
+def gradients(objective: Objective, rng: np.random.Generator) -> None:
+    """scipy's L-BFGS-B with finite differences, from random starts."""
+    while True:
+        start, bounds = rng.random(objective.size), [(0, 1)] * objective.size
+        options = {"eps": 1e-4}  # as entries lie on a grid of 1e-6
+        minimize(
+            lambda unit: -objective(unit), start, method="L-BFGS-B", bounds=bounds, options=options
+        )
+
+
+RIVALS = {
+    "random": random_draws,
+    "L-BFGS-B": gradients,
+    "cma": restarted_cma,
+    "hypothesis": targeted,
+}
 
 
 def run(rival, theorem: gb.Theorem, end: int, evaluations: int, seed: int) -> Objective:

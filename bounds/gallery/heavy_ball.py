@@ -16,21 +16,21 @@ from greedybounds import Box, Theorem
 LEAST = 1.0
 MOST = 25.0
 STEPS = 1000
-STEP = 4 / (MOST**0.5 + LEAST**0.5) ** 2
-MOMENTUM = ((MOST**0.5 - LEAST**0.5) / (MOST**0.5 + LEAST**0.5)) ** 2
 EDGES = (-np.inf, -1.5, -0.5, 0.5, 1.5, np.inf)
 
 
 @njit
 def distance_left(slopes: NDArray[np.float64], start: NDArray[np.float64]) -> float:
     """Return the last distance from the minimum, as a share of the first."""
+    step = 4 / (MOST**0.5 + LEAST**0.5) ** 2
+    momentum = ((MOST**0.5 - LEAST**0.5) / (MOST**0.5 + LEAST**0.5)) ** 2
     x = before = start[0]
     for _ in range(STEPS):
         gradient = 0.0
         for piece, slope in enumerate(slopes):
             low, high = EDGES[piece], EDGES[piece + 1]
             gradient += slope * (min(max(x, low), high) - min(max(0.0, low), high))
-        x, before = x - STEP * gradient + MOMENTUM * (x - before), x
+        x, before = x - step * gradient + momentum * (x - before), x
     return float(abs(x / start[0])) if start[0] else 0.0
 
 

@@ -17,11 +17,13 @@ from greedybounds.bounds.language.sides import POSITION, Sides
 from greedybounds.bounds.language.spaces import Choices, Range, plain
 from greedybounds.bounds.language.statement import CONSTANT, Statement
 from greedybounds.bounds.rare.estimates import LEAST_ALLOWED
+from greedybounds.bounds.statistics.rounding import unit_for
 from greedybounds.core.arrays import generator
 
 Key = tuple[Any, ...]  # a setting, as each variable's key in turn; with forall, then an Instance
 Instance = tuple[tuple[tuple[int, ...], bytes], ...]  # each array's shape and numbers; () for none
 Rule = str | Callable[..., Any]
+NUMBERS = "the instance before its projection"  # kept among the values, under no variable's name
 _EXAMPLES = 100
 _FEWEST_EXAMPLES = 10
 _MOST_TRIES = 5000  # random settings, before the conditions are solved for
@@ -32,13 +34,13 @@ class Values(dict[str, Any]):
     """The variables at one setting. Derived and implied ones are computed when first read."""
 
     def __init__(self, domain: "Domain", key: Key) -> None:
-        self._domain, self._key, self._deriving = domain, key, list[str]()
+        self._domain, self.key, self._deriving = domain, key, list[str]()
         for (name, space), own in zip(domain.variables.items(), key, strict=False):
             self[name] = space.value(own)
 
     @cached_property
     def bound(self) -> float:
-        return self._domain.bound(self._key)
+        return self._domain.bound(self.key)
 
     def __missing__(self, name: str) -> Any:
         derived, measure = self._domain.derived, self._domain.measure
@@ -118,7 +120,8 @@ class Domain:
         found = copy(self)
         found.sides, found._bounds = self.proof[number], {}
         found.statement = found.sides.statement
-        vars(found).pop("has_plain_bound", None)
+        for name in ("has_plain_bound", "unit"):
+            vars(found).pop(name, None)
         return found
 
     def spaces_at(self, values: Values) -> dict[str, Box]:
@@ -211,6 +214,11 @@ class Domain:
         except ValueError as error:
             raise ValueError(f"{self.at(key)}: {error}") from None
         return self._bounds.setdefault(key, float(bound))
+
+    @cached_property
+    def unit(self) -> float:
+        """The size of the numbers whose difference a measurement may be."""
+        return unit_for(max(map(self.bound, self.examples)))
 
     def held_fixed(self) -> dict[str, Any]:
         """Return each thing that could have been varied, and was not."""

@@ -32,13 +32,14 @@ from greedybounds.bounds.rare.estimates import (
 )
 from greedybounds.bounds.rare.levels import KEPT, STEPS, Stage
 from greedybounds.bounds.statistics.chances import Chances
-from greedybounds.bounds.statistics.ratios import PRECISION
+from greedybounds.bounds.statistics.rounding import PRECISION
 from greedybounds.core.arrays import Array
 
 # Readings of a repeat.
 CHANCE = "chance of failure"
 RESOLUTION = "resolution of that chance"  # only subset simulation has it
 NOT_FOLLOWED = "draws could not be followed"
+WORK = "work of a repeat"
 RARITY = "chance of the last level"
 UNSETTLED = "mean did not settle"
 TAIL = "ratios exceeded with each chance"
@@ -155,7 +156,9 @@ class TailTrial(_Repeated):
         _, ordinary = stages[0].sample[0].outcome
         sides = self.domain.sides
         kept |= {sides.name: sides.worst(rows, self.sign).tolist(), POSITIONS: rows[-1, 0]}
-        return self.other_readings(ordinary) | {CALLS: experiment.calls} | kept
+        return (
+            self.other_readings(ordinary) | {CALLS: experiment.calls, WORK: experiment.work} | kept
+        )
 
     def _followed(
         self, experiment: Experiment, allowed: float
@@ -270,6 +273,7 @@ def followed_mean(experiment: Experiment, decides: bool) -> tuple[Array, dict[st
         RARITY: found.rarity,
         UNSETTLED: not found.is_settled,
         CALLS: experiment.calls,
+        WORK: experiment.work,
     }
 
 

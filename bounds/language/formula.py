@@ -13,9 +13,18 @@ from typing import Any
 
 import numpy as np
 
-from greedybounds.bounds.language.grammar import FUNCTIONS, Reader, binary, text_of, unknown_name
+from greedybounds.bounds.exact import library, real
+from greedybounds.bounds.language.grammar import (
+    FUNCTIONS,
+    Named,
+    Reader,
+    binary,
+    text_of,
+    unknown_name,
+)
 from greedybounds.bounds.statistics.rates import Rate
 
+Evaluator = Callable[[ast.expr, Mapping[str, Any]], Any]
 MOST_CHARACTERS = 1000
 _MOST_POWER = 1000  # for all the constant exponents around one symbol, multiplied
 _OPERATORS: dict[type, Callable[..., Any]] = {
@@ -91,14 +100,18 @@ class Formula:
     def __call__(self, values: Mapping[str, Any]) -> Any:
         """Return the value, or raise ValueError where there is none."""
         try:
-            return self._value(self.tree, values)
+            return self._value(self.tree, values, _real)
         except OverflowError:
             raise ValueError(f"{self.text} is too large to compute") from None
         except (ArithmeticError, TypeError, ValueError):
             raise ValueError(f"{self.text} is undefined") from None
 
-    def _value(self, node: ast.expr, values: Mapping[str, Any]) -> Any:
-        return _real(node, values)
+    def _value(self, node: ast.expr, values: Mapping[str, Any], number: Evaluator) -> Any:
+        return number(node, values)
+
+    def exactly(self, values: Mapping[str, Any]) -> Any:
+        """Return the value in exact arithmetic, from exact values."""
+        return self._value(self.tree, values, _exact)
 
     def on_arrays(self, values: Mapping[str, Any]) -> Any:
         """Return the value entry by entry, with NaN where there is none."""
@@ -174,22 +187,22 @@ class Condition(Formula):
             case _:
                 raise ValueError(f"{self.text!r} is not a condition, such as n >= 2 * p")
 
-    def _value(self, node: ast.expr, values: Mapping[str, Any]) -> Any:
+    def _value(self, node: ast.expr, values: Mapping[str, Any], number: Evaluator) -> Any:
         match node:
             case ast.BoolOp(ast.Or(), parts):
-                return any(self._value(part, values) for part in parts)
+                return any(self._value(part, values, number) for part in parts)
             case ast.BoolOp(values=parts) | ast.Tuple(elts=parts):
-                return all(self._value(part, values) for part in parts)
+                return all(self._value(part, values, number) for part in parts)
             case ast.UnaryOp(ast.Not(), operand):
-                return not self._value(operand, values)
+                return not self._value(operand, values, number)
             case ast.Compare(left, ops, others):
-                pairs = pairwise(self._value(side, values) for side in (left, *others))
+                pairs = pairwise(self._value(side, values, number) for side in (left, *others))
                 return all(_COMPARISONS[type(op)](*two) for op, two in zip(ops, pairs, strict=True))
             case ast.Constant(str(word)):
                 return word
             case ast.Name(name) if isinstance(word := values[name], str):
                 return word
-        return _real(node, values)
+        return number(node, values)
 
 
 def names_in(tree: ast.expr) -> frozenset[str]:
@@ -272,6 +285,17 @@ def _constant(node: ast.expr) -> float:
 def _real(node: ast.expr, values: Mapping[str, Any]) -> float:
     """Compute in floating point, where a huge power overflows at once."""
     return float(_walk(node, lambda v: float(values[v] if isinstance(v, str) else v), _FUNCTIONS))
+
+
+def _exact(node: ast.expr, values: Mapping[str, Any]) -> Any:
+    def leaf(value: Any) -> real.Real:
+        if isinstance(value, Named):
+            return library.CONSTANTS[repr(value)]()
+        return real.real(values[value]) if isinstance(value, str) else real.decimal(value)
+
+    functions = {name: library.stand_in(getattr(np, name), "np") for name in FUNCTIONS}
+    functions |= {name: library.BUILTINS[name] for name in ("min", "max")}
+    return _walk(node, leaf, functions)
 
 
 def _on_arrays(node: ast.expr, values: Mapping[str, Any]) -> Any:

@@ -2,12 +2,17 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from copy import copy
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from greedybounds.bounds.exact.arrays import decimals
+from greedybounds.bounds.exact.linalg import eigvalsh
+from greedybounds.bounds.exact.real import NotExact, Undecided, real
+from greedybounds.bounds.exact.replay import Copier
 from greedybounds.bounds.language.formula import Formula
 from greedybounds.bounds.language.spaces import is_number
 from greedybounds.core.arrays import Array, unit
@@ -15,6 +20,7 @@ from greedybounds.core.arrays import Array, unit
 MOST_NUMBERS = 200_000  # in one instance
 _MOST_AXES = 8
 _DIGITS = 6  # of an entry, on the scale of its range. A counterexample that needs more is suspect
+_WIDE = 100
 Size = int | str
 Number = float | str
 
@@ -34,6 +40,7 @@ class Box:
         self.shape: tuple[Any, ...] = sizes
         self.low: Any = low
         self.high: Any = high
+        self._stated_ends = self._exact_ends = [low, high]
         self._formulas = {
             part: Formula(part) for part in (*sizes, low, high) if isinstance(part, str)
         }
@@ -83,6 +90,15 @@ class Box:
         found._check()
         return found
 
+    def exactly_at(self, values: Mapping[str, Any]) -> Self:
+        """Return a space that is at one setting, with ends that are exact."""
+        found = copy(self)
+        found._exact_ends = [
+            self._formulas[end].exactly(values) if isinstance(end, str) else end
+            for end in self._stated_ends
+        ]
+        return found
+
     # The rest is for a space at one setting.
 
     @cached_property
@@ -96,13 +112,44 @@ class Box:
         scales = [x for x in (self.high - self.low, self.low, -self.high) if x > 0]
         return float(10.0 ** min(_DIGITS - math.floor(math.log10(min(scales, default=1))), 150))
 
+    @cached_property
+    def _is_wide(self) -> bool:
+        """Then it is searched on a log scale, or there would be next to nothing near 0 and 1."""
+        return (
+            bool(self.high - self.low > _WIDE * max(1, self.low, -self.high)) and not self.is_whole
+        )
+
+    def between(self, units: Array) -> Array:
+        """Return the numbers that lie so far from the low end to the high one."""
+        low, high = self.ends
+        if self._is_wide:
+            low, high = np.arcsinh(low), np.arcsinh(high)
+            return np.asarray(np.sinh(low + (high - low) * units).clip(*self.ends))
+        return np.asarray(low + (high - low) * units)
+
     def numbers(self, units: Array) -> Array:
         low, high = self.ends
-        on_grid = np.rint((low + (high - low) * units) * self._steps) / self._steps
+        numbers, steps = self.between(units), self._steps
+        if self._is_wide:
+            steps = 10.0 ** (_DIGITS - np.floor(np.log10(np.maximum(np.abs(numbers), 1))))
+            steps = np.maximum(steps, 1)  # type: ignore[assignment]
+        on_grid = np.rint(numbers * steps) / steps
         return np.asarray(np.minimum(np.maximum(on_grid, low), high) + 0.0)  # -0 becomes 0
+
+    def exact_member(self, numbers: Array) -> Any:
+        """Return, in exact arithmetic, the member that these numbers stand for."""
+        if self.is_whole:
+            return decimals(self.project(numbers))
+        exact = copy(self)
+        exact.low, exact.high = map(decimals, self._exact_ends)
+        inside = decimals(np.atleast_1d(numbers)).clip(exact.low, exact.high).reshape(self.shape)
+        member = Copier().exact(type(self).project)(exact, inside)
+        return member[()] if isinstance(member, np.ndarray) else member
 
     def units(self, numbers: Any) -> Array:
         low, high = self.ends
+        if self._is_wide:
+            numbers, low, high = map(np.arcsinh, (numbers, low, high))
         return np.asarray(np.clip((numbers - low) / np.where(high > low, high - low, 1), 0, 1))
 
     def _arguments(self) -> tuple[Any, ...]:
@@ -212,6 +259,17 @@ class PositiveDefinite(Box):
             return matrix
         clipped = (vectors * values.clip(self.low, self.high)) @ vectors.T
         return (clipped + clipped.T) / 2
+
+    def exact_member(self, numbers: Array) -> Any:
+        """A projection in floating point may end just outside, and is then drawn in a little."""
+        matrix, (low, high) = decimals(self.project(numbers)), map(decimals, self._exact_ends)
+        centre = decimals(np.eye(len(numbers))) * (real(low) + high) / 2
+        for share in (0, 1e-12, 1e-8):
+            values = eigvalsh(member := matrix + (centre - matrix) * real(share))
+            with suppress(Undecided):
+                if values[0] >= low and values[-1] <= high:
+                    return member
+        raise NotExact("a matrix on the edge of its space")
 
     def _arguments(self) -> tuple[Any, ...]:
         return self.shape[0], self.low, self.high

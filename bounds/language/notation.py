@@ -106,10 +106,10 @@ def tex(node: ast.expr) -> str:
     """Set a formula as it was written, with nothing rearranged."""
     match node:
         case ast.Name(name):
-            return _name(name)
+            return name_in_tex(name)
         case ast.Constant(int() | float() as value):
             if repr(value).isalpha():  # pi or e
-                return _name(repr(value))
+                return name_in_tex(repr(value))
             digits, _, power = repr(value).partition("e")
             return rf"{digits} \cdot 10^{{{int(power)}}}" if power else digits
         case ast.UnaryOp(op, operand):
@@ -154,7 +154,7 @@ def _factor(node: ast.expr) -> str:
     return tex(node)
 
 
-def _name(name: str) -> str:
+def name_in_tex(name: str) -> str:
     """A letter may have a subscript. A word is upright, or it would look like a product."""
     name = {"ℓ": "ell"}.get(name, name)
     letter, _, subscript = name.partition("_")
@@ -164,4 +164,4 @@ def _name(name: str) -> str:
         return r"\mathrm{" + name.replace("_", r"\_") + "}"
     if letter in _LETTERS:
         letter = "\\" + letter
-    return f"{letter}_{{{_name(subscript)}}}" if subscript else letter
+    return f"{letter}_{{{name_in_tex(subscript)}}}" if subscript else letter

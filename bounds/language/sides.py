@@ -9,7 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from greedybounds.bounds.language.statement import CONSTANT, Statement
+from greedybounds.bounds.language.statement import CONSTANT, SIGNS, Statement
+from greedybounds.bounds.statistics.rounding import (
+    DOUBLE,
+    epsilon_of,
+    floor_of,
+    unit_for,
+    untrusted_share,
+)
 from greedybounds.core.arrays import Array
 
 POSITION = "t"
@@ -17,9 +24,7 @@ AS_MEASURED = "as measured: "  # and a name in a side: a reading of a run
 INFINITE = 1e300  # stands for an infinite value, as stored runs hold finite numbers
 _LARGEST_RATIO = 1e200  # it still counts as infinite, and sums of it fit
 MOST_POSITIONS = 256  # whose means are compared; more would have to be kept for every run
-_RESOLUTION = 1e-13  # of a difference of numbers near 1, and the relative error of a measurement
 _NUDGE = 1e-6  # a step of a finite difference, toward a run from the means
-_SMALL_UNITS = 1e-10  # if all that was measured is under this, it is not taken for rounding error
 
 
 class Sides:
@@ -55,10 +60,12 @@ class Sides:
         rows[:, 2] = right.on_arrays(named)
         self.statement.require_positive_terms(named)
         rows[:, 1:] = rows[:, 1:].clip(-INFINITE, INFINITE)
-        resolution = self._resolution(named, rows)
-        is_equal = np.abs(rows[:, 1] - rows[:, 2]) <= resolution
-        rows[is_equal, 1] = rows[is_equal, 2]
-        rows[np.abs(rows[:, 1:]).max(axis=1) <= 100 * resolution, 1:] = 0
+        may_fail = [SIGNS[side] * (rows[:, 1] - rows[:, 2]) > 0 for side in self.statement.sides]
+        if self.statement.has_constant or np.any(may_fail):
+            error = self._rounding_error(named, rows)
+            is_equal = np.abs(rows[:, 1] - rows[:, 2]) <= error
+            rows[is_equal, 1] = rows[is_equal, 2]
+            rows[is_equal & (np.abs(rows[:, 2]) <= error), 1:] = 0
         return rows
 
     def as_measured(self, values: Mapping[str, Any], call: Mapping[str, Any]) -> dict[str, float]:
@@ -86,10 +93,12 @@ class Sides:
         spread = (ratios[1:] - ratios[1:].mean()) / _NUDGE
         return ratios[0] + spread, rows[[0] * len(runs)]
 
-    def _resolution(self, named: Mapping[str, Any], rows: Array) -> Array:
-        """Return the gap that may be rounding error: how far it moves with the last digits."""
+    def _rounding_error(self, named: Mapping[str, Any], rows: Array) -> Array:
+        """Return how far the gap moves with the digits of the measurements that are not trusted."""
         count = len(self.in_order)
-        nudges = 1 + _RESOLUTION * np.multiply.outer(np.eye(count), [0, 1, -1])[..., None]
+        epsilon = max(DOUBLE, *(epsilon_of(named[name]) for name in self.in_order))
+        steps = np.multiply.outer(np.eye(count), [0, 1, -1])[..., None]
+        nudges = 1 + untrusted_share(epsilon) * steps
         nudged = {name: named[name] * nudges[at] for at, name in enumerate(self.in_order)}
         sides = self.statement.left, self.statement.bound
         left, right = (side.on_arrays({**named, **nudged}) for side in sides)
@@ -98,8 +107,8 @@ class Sides:
             # The lesser of the two ways counts, as ceil and floor jump in one of them.
             moves = np.abs(gaps[:, 1:] - gaps[:, :1]).min(axis=1).sum(axis=0)
         largest = max(np.abs(named[name]).max() for name in self.measured)
-        has_small_units = largest < _SMALL_UNITS and rows[:, 2].any()
-        return np.where(np.isfinite(moves), moves, 0) + (0 if has_small_units else _RESOLUTION)
+        unit = min(unit_for(largest), 1) if rows[:, 2].any() else 1
+        return np.where(np.isfinite(moves), moves, 0) + floor_of(epsilon, unit)
 
     def defined(self, rows: Array) -> Array:
         """Return the rows, or refuse them if a side has no meaning."""

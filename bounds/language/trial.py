@@ -18,6 +18,8 @@ DREW_NOTHING = "drew nothing from rng"
 CALLS = "calls of the measure"
 POSITIONS = "positions"
 OVERFLOWED = "overflowed"
+SKIPPED = "lost in rounding"
+RATIO = "careful ratio"  # of the sides, where it was worked out with care
 _ALLOWED = "the positions that are given"  # kept among the values, under a name of no variable
 
 
@@ -46,6 +48,8 @@ def _is_too_large(reading: Any) -> bool:
 class Trial:
     """A run serves every statement of a proof. ``compares_means`` is false for single runs."""
 
+    is_careful = False
+
     def __init__(self, domain: Domain, compares_means: bool) -> None:
         self.domain, self.compares_means = domain, compares_means
         steps = map(domain.of_step, range(len(domain.proof)))
@@ -61,7 +65,7 @@ class Trial:
                 readings = self.at(_values_at(self.domain, key), rng)
         except OverflowError:
             return {OVERFLOWED: True}
-        for reading in readings.values():
+        for reading in [] if RATIO in readings else readings.values():
             is_finite = isinstance(reading, Real) and abs(reading) != np.inf
             if (overflows or is_finite) and _is_too_large(reading):
                 return {OVERFLOWED: True}
@@ -125,6 +129,9 @@ def judged_values(
 ) -> tuple[Array, Array | None]:
     """Return what is held against the bound in each run, and the rows behind that, if any."""
     sides = domain.sides
+    if all(RATIO in run for run in runs):
+        rows = [run[sides.name][:3] for run in runs if sides.name in run]
+        return np.array([run[RATIO] for run in runs]) * bound, np.array(rows) if rows else None
     if sides.statement.takes_means_first and not all(sides.name in run for run in runs):
         ratios, rows = sides.at_the_means(runs, sign)
         return ratios * bound, rows

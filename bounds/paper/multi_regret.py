@@ -30,9 +30,13 @@ MULTI_REGRET = Theorem(
     statement=f"regret_after_warm_start <= C * sqrt(k) * {HIGH_RATE} * {FOR_LARGE_SIGMA}",
     probability=OFTEN,
     bandit=Bandit(model="multi"),
-    over={**RANGES, **DELTA},
-    derived={"warm_start": f"max({HIGH_T0}, k * ({FEWEST_ROUNDS}))"},
-    given="T >= 4 * warm_start",
+    over={**{name: RANGES[name] for name in RANGES if name != "kappa"}, "n": (12, 192), **DELTA},
+    # Each arm gets n pulls. The noise is the largest for which that makes T0, as less only helps.
+    derived={
+        "kappa": "sigma**2 * sqrt(n / log2(k) / (w**2 + log(k / delta)))",
+        "warm_start": f"max({HIGH_T0}, k * n)",
+    },
+    given=[f"n >= {FEWEST_ROUNDS}", "T >= 4 * warm_start"],
     effort=0.25,
     source="Sections 1 and 4",
 )
@@ -45,6 +49,7 @@ MEAN = replace(
     probability=None,
     over=RANGES,
     derived={"warm_start": f"max({T0}, 2 * k * w**2, 1.5 * k * p)"},
+    given="T >= 4 * warm_start",
 )
 FOR_THE_MEAN = replace(
     MEAN,
@@ -122,11 +127,7 @@ claim = partial(
 TAIL = paths.tail(
     MULTI_REGRET,
     {"T": 1024, "p": 4, "s": 1, "k": 4, "sigma": 0.02, "adversary": ["bisect", Starve]},
-    derived={
-        "n": f"ceil({FEWEST_ROUNDS})",
-        "warm_start": "k * n",
-        "kappa": "sigma**2 * sqrt(n / log2(k) / (w**2 + log(k / delta)))",
-    },
+    derived={"n": f"ceil({FEWEST_ROUNDS})", **MULTI_REGRET.derived},
 )
 
 THEOREMS = [MULTI_REGRET, AS_READ, FOR_THE_MEAN, paths.against_any(MULTI_REGRET), TAIL]

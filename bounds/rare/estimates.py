@@ -33,6 +33,7 @@ class Experiment:
         rng: np.random.Generator,
     ) -> None:
         self._call, self._judge, self.rng, self.calls = call, judge, rng, 0
+        self.work = 0.0  # the calls, with each counted for more if it draws often or much
         self._bits = np.random.SFC64(0)
         self._standin, self._untouched = StandIn(self._bits), self._state()
 
@@ -58,9 +59,12 @@ class Experiment:
         return Chains(self._evaluate, self.rng, count)
 
     def _evaluate(self, tapes: Sequence[Tape], stretch: float) -> list[Particle]:
+        found = self._stretched(tapes, stretch) if stretch > 1 else self._as_they_are(tapes)
         self.calls += len(tapes)
-        if stretch > 1:
-            return self._stretched(tapes, stretch)
+        self.work += len(tapes) * max(tapes[0].work, 1)
+        return found
+
+    def _as_they_are(self, tapes: Sequence[Tape]) -> list[Particle]:
         scores, outcomes = self._judge([self._call(self._standin.play(tape)) for tape in tapes])
         if self._state() != self._untouched:
             raise CannotFollow

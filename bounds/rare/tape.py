@@ -49,6 +49,11 @@ class Tape:
     def size(self) -> int:
         return sum(segment.size for segment in self._segments.values())
 
+    @property
+    def work(self) -> float:
+        """About how many one-line samplers take as long as drawing it does."""
+        return len(self._segments) / 4 + self.size / 1000
+
     def read(self, place: Place, count: int) -> Array:
         """Return the first numbers of a call. They must not be changed."""
         known = self._segments.get(place, _NONE)

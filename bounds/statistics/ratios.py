@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from greedybounds.bounds.statistics.rounding import DOUBLE, epsilon_of, rounding_error
 from greedybounds.bounds.statistics.slopes import Estimate, Interval, summarise
 from greedybounds.core.arrays import Array
 
-PRECISION = 1e-9  # relative; double precision, with room for a condition number of a million
 STORED_PRECISION = 1e-5  # a claim's measurements are kept to six digits
-_SINGLE_PRECISION = 1e-6  # some ten units in the last place of a float32
 RUNS_A_MAXIMUM = 8
 
 
@@ -31,8 +30,9 @@ class Statistic:
     sign: int
     quantile: float | None = None
     every_run: bool = False
-    precision: float = STORED_PRECISION  # relative differences under this are rounding error
-    resolution: float = 0.0  # and so are absolute ones under this
+    precision: float = STORED_PRECISION  # relative, to which the values were stored
+    unit: float = 0.0  # the size of numbers whose difference a value may be
+    is_careful: bool = False  # the values already allow for rounding
 
     @property
     def is_mean(self) -> bool:
@@ -68,9 +68,8 @@ class Statistic:
 
     def rounding(self, values: Array, bound: float) -> float:
         """Return the gap between the runs and the bound that rounding error could explain."""
-        if (values % 1 == 0).all():
-            return bound * self.precision if bound % 1 or bound > 2**53 else 0.0
-        with np.errstate(over="ignore"):
-            is_single = (values.astype(np.float32) == values).all()
-        precision = max(self.precision, _SINGLE_PRECISION) if is_single else self.precision
-        return bound * precision + self.resolution
+        if self.is_careful:
+            return 0.0
+        epsilon = max(epsilon_of(values), min(epsilon_of(bound), DOUBLE))
+        stored = bound * self.precision if epsilon else 0.0
+        return max(rounding_error(bound, epsilon, self.unit), stored)

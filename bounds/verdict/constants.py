@@ -212,7 +212,7 @@ def _interval(side: Side, point: Point, estimate: float, comparisons: int) -> In
 
 
 def _bound_with_rounding(side: Side, point: Point) -> float:
-    rounding = point.rounding + side.statistic.rounding(point.values, point.bound)
+    rounding = side.statistic.rounding(point.values, point.bound)
     return max(point.bound + side.statistic.sign * rounding, 1e-300)
 
 

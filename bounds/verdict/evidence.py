@@ -26,7 +26,6 @@ class Point:
     bound: float
     is_exact: bool = False  # the measure has no noise here
     is_beyond: bool = False  # the setting lies beyond the stated ranges
-    rounding: float = 0.0  # how much of the value may be rounding error, if that was measured
     # The measured quantities, run by run, if the values are a formula of them.
     quantities: Mapping[str, Array] = field(default_factory=dict)
     chances: Chances | None = None  # of failure, under a probability with stated constants
@@ -142,6 +141,7 @@ class Gap(Enum):
     SMALL_PROBABILITY = auto()
     FIXED_LENGTH = auto()
     STEEP_INSTANCE = auto()
+    ROUNDING = auto()
     VACUOUS = auto()
     CONTRADICTION = auto()
 

@@ -9,6 +9,7 @@ import numpy as np
 from greedybounds.bounds.statistics.growth import USUAL_SCATTER, Question
 from greedybounds.bounds.statistics.intervals import probability_interval
 from greedybounds.bounds.statistics.rates import HIDDEN_LOG_POWERS, Rate
+from greedybounds.bounds.statistics.rounding import DOUBLE, floor_of
 from greedybounds.bounds.statistics.slopes import Curve
 from greedybounds.bounds.statistics.tails import RUNS_FOR_A_TAIL
 from greedybounds.bounds.verdict.evidence import Point, Profile, Side
@@ -28,7 +29,7 @@ def judge_points(side: Side) -> list[Finding]:
     statistic, findings = side.statistic, []
     for point in side.points:
         level = float(statistic.level(point.values))
-        rounding = point.rounding + 100 * statistic.resolution
+        rounding = 0.0 if statistic.is_careful else 100 * floor_of(DOUBLE, statistic.unit)
         if statistic.sign > 0:
             is_infinite = level > INFINITE_RATIO * point.bound
         else:  # a 0 is not enough, as it may be all that rounding left

@@ -35,6 +35,7 @@ class Found(NamedTuple):
     worst: Measured
     counterexample: Measured | None
     profiles: list[Profile]
+    highest: Measured | None = None  # a worse point, which the counterexample was simplified from
 
 
 def record_verdict(result: Checked, decision: Decision) -> None:
@@ -133,6 +134,7 @@ def conclude(
     for sense, side in zip(statement.sides, sides, strict=True):
         if side.counterexample and not result.at_counterexample:
             result.at_counterexample, result.counterexample_side = side.counterexample, sense
+            result.highest = side.highest
     result.counterexample = result.at_counterexample.setting if result.at_counterexample else None
     result.worst = sides[0].worst
     result.constant, result.constant_interval = constant_at(result.worst, statement.sides[0])
@@ -303,7 +305,11 @@ def _about_stated_constants(
         closest = f"Holds. At its closest, {found}."
         return [closest, margin, _where_it_is_loose(result)]
     if result.verdict == "violated":
-        return [f"Violated: {found}."]
+        highest = result.highest and _shown(result.highest.ratio, result.highest.interval, ".4g")
+        worst_found = (
+            f"The worst ratio found is {highest}{_at(result.highest)}." if result.highest else ""
+        )
+        return [f"Violated: {found}.", worst_found]
     others = [each for each in decision.reasons if each.rule is not Rule.TOO_CLOSE]
     if len(others) == len(decision.reasons):
         return ["Not settled.", *dict.fromkeys(map(in_words, others))]

@@ -223,6 +223,11 @@ def _untested(untested: Untested) -> str:
             return (
                 "The ratio is so steep at the worst instance that it may have no bound near there."
             )
+        case Untested(Gap.ROUNDING):
+            return (
+                "The bound fails at some points by a margin that rounding could explain, and the "
+                "measure could not be run in exact arithmetic to tell."
+            )
         case Untested(Gap.CONTRADICTION, (exponent, slope)):
             return (
                 f"The claim contradicts itself: its exponent is {exponent:zg}, but its rate has a "

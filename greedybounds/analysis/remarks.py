@@ -36,7 +36,8 @@ class Coverage:
     failed_beyond: Mapping[str, str]  # the measure's error beyond a variable's range
     instances: int
     failed_instances: int
-    fragile_instances: int
+    lost_in_rounding: int  # settings and instances
+    was_careful: bool  # each value was computed exactly, where that could be done
     first_failure: str
     is_rising: bool  # the search still found worse instances at its end
     progress: list[tuple[int, float]]
@@ -78,12 +79,24 @@ def notes(coverage: Coverage) -> list[str]:
             f"Skipped {coverage.failed_instances:,} instances on which the measure raised or gave "
             f"NaN.{first}"
         )
-    if coverage.fragile_instances:
+    if coverage.was_careful:
         found.append(
-            f"Skipped {coverage.fragile_instances:,} instances whose value changed by much when "
-            "their entries were moved in the ninth digit, as rounding error does."
+            "Rounding error affected a first search, so it was repeated in exact arithmetic, as "
+            "far as the measure allows that."
+        )
+    if coverage.lost_in_rounding:
+        found.append(
+            f"Skipped {coverage.lost_in_rounding:,} points whose value is lost in rounding."
         )
     return found
+
+
+def not_certified(obstacle: str) -> str:
+    cause = f", because of {obstacle}" if obstacle else ""
+    return (
+        f"It is not certified, as the measure could not be run in exact arithmetic{cause}. The "
+        "margin is more than rounding explains."
+    )
 
 
 def limits_of_a_pass(result: TheoremResult, coverage: Coverage) -> list[str]:

@@ -15,8 +15,10 @@ from greedybounds.bounds.bandit.experiment import BanditMeasure, with_values
 from greedybounds.bounds.bandit.family import Strategy
 from greedybounds.bounds.bandit.run import RUN, RunMeasure
 from greedybounds.bounds.labels import label
+from greedybounds.bounds.language import instances
 from greedybounds.bounds.language.domain import Domain, Values
 from greedybounds.bounds.language.formula import Formula
+from greedybounds.bounds.language.grammar import Named
 from greedybounds.bounds.language.measure import Function, FunctionMeasure
 from greedybounds.bounds.theorems.theorem import Theorem
 from greedybounds.catalog.bandits import TABLE_FILES, load_part
@@ -68,8 +70,7 @@ class _InNumpy(ast.NodeTransformer):
         return ast.Subscript(ast.Name("named"), ast.Constant(node.id))
 
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
-        """The constants e and pi would be written by their names."""
-        return ast.Constant(float(node.value)) if isinstance(node.value, float) else node
+        return ast.Name(f"np.{node.value!r}") if isinstance(node.value, Named) else node
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
         name, parts = ast.unparse(node.func), list(map(self.visit, node.args))
@@ -171,6 +172,8 @@ class _Writer:
         """Return the variables that the two sides and the conditions on t read."""
         domain, values = self.domain, self._values(point)
         rules = domain.statement.left, domain.statement.bound, *domain.given_of_positions
+        if point.exact:
+            rules += (*domain.given, *domain.given_of_instances)
         read = {name for rule in rules for name in rule.names if name in domain.known}
         return _dict_text(self._variables(read, values))
 
@@ -182,6 +185,13 @@ class _Writer:
             return f"({ast.unparse(_InNumpy().visit(deepcopy(rule.tree)))})"
         named = {name: f"named[{name!r}]" for name in sorted(rule.names)}
         return self._call(rule.function, **named)
+
+    def _spaces(self, point: Measured) -> str:
+        """A stored instance is rounded, so it is projected again. A user's space is not known."""
+        spaces = self.domain.spaces_at(self._values(point)).items()
+        return _dict_text(
+            {k: f"gb.{v!r}" for k, v in spaces if type(v).__module__ == instances.__name__}
+        )
 
     def setup(self, points: list[Measured], takes: list[str]) -> str:
         domain = self.domain
@@ -195,6 +205,10 @@ class _Writer:
             f"SIDES = lambda named, np: ({sides})",
             f"GIVEN = lambda named, np: {given}",
         ]
+        if any(point.exact for point in points):
+            rules = map(self.rule, (*domain.given, *domain.given_of_instances))
+            lines.append(f"CONDITIONS = lambda named, np: all([{', '.join(rules)}])")
+            lines.append(f"SPACES = lambda gb: [{', '.join(map(self._spaces, points))}]")
         return "\n".join([*(f"import {name}" for name in sorted(self.places.imports)), *lines])
 
 

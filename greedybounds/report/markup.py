@@ -46,7 +46,7 @@ def latex_table(*tables: pd.DataFrame) -> str:
 
 def _tabulars(table: pd.DataFrame) -> Iterator[str]:
     """Yield one for each page of rows, shrunk if it is wider than the text."""
-    cells = as_text(table, _latex_text)
+    cells = as_text(table, latex_text)
     is_numeric = numeric_columns(table)
     alignment = "".join("r" if numeric else "l" for numeric in is_numeric)
     for place, numeric in enumerate(is_numeric):
@@ -68,7 +68,7 @@ def _aligned(numbers: Sequence[str]) -> list[str]:
     ]
 
 
-def _latex_text(text: str) -> str:
+def latex_text(text: str) -> str:
     escaped = text.translate(_ESCAPED)
     if text.startswith(("at most ", "at least ", "exactly ")):  # a claim's rate
         return _POWER.sub(r"$^{\1\2}$", escaped).replace(r"-\textgreater{} 0", r"$\to 0$")

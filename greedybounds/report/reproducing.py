@@ -176,3 +176,36 @@ def reproduces_by_repeats(
     print(f"These are estimates with standard errors, from {len(tables[0])} new repeats.")
     print("Reproduced." if breaks else "NOT reproduced.")
     return breaks
+
+
+def reproduces_without_noise(
+    theorem: Any, cases: Any, measure: Any, arguments: Any, values: Any, sides: Any, given: Any
+) -> bool:
+    """Work out both sides in floating point and, if they were certified, exactly too."""
+    import numpy as np
+
+    sign, ratios, agrees = 1 if theorem["side"] == "upper" else -1, [], True
+    print(f"{theorem['id']!a}: {theorem['statement']!a}")
+    for case, taken, named in zip(cases, arguments, values, strict=True):
+        with np.errstate(all="ignore"):
+            measured = measured_once(theorem, case, measure, taken, np.random.default_rng(0))
+        rows = both_sides(case, named | measured, sides, given)
+        left, right = row = rows[(sign * ratio_of_sides(rows)).argmax()]
+        print_setting(case)
+        print(f"  left side:  {left:.12g}; the check found {case['measured']:.12g}")
+        print(f"  right side: {right:.12g}{' with C = 1' if theorem['has_constant'] else ''}")
+        agrees &= np.allclose(row, [case["measured"], case["bound"]], rtol=1e-6, atol=0)
+        ratios.append(sign * ratio_of_sides(row))
+    if len(cases) > 1:
+        print("No one setting refutes a bound with C. These show the trend that the check fitted.")
+    breaks = bool(agrees and ratios[-1] > (ratios[0] if len(cases) > 1 else sign))
+    if theorem["certified"]:
+        try:
+            from greedybounds.bounds.exact.scripted import verified
+        except ImportError:
+            print("That is floating point. To verify it exactly, install greedybounds.")
+        else:
+            parts = measure, sides, given, theorem["conditions"]
+            breaks = verified(theorem, cases, parts, arguments, values)
+    print("Reproduced." if breaks else "NOT reproduced.")
+    return breaks

@@ -53,19 +53,23 @@ def violated_among(results: Sequence[TheoremResult]) -> list[TheoremResult]:
     return [each for r in results for each in (r, *r.steps) if each.verdict == "violated"]
 
 
-def by_name(
-    results: Sequence[TheoremResult], folders: Sequence[Path] = (Path(),)
-) -> dict[str, str]:
-    """Return each violated theorem's script, under its id if that is a safe path."""
-    violated = [result for result in violated_among(results) if result.reproduction]
-    folded = [result.id.lower() for result in violated]
-    found = {}
+def file_names(violated: Sequence[TheoremResult]) -> dict[str, TheoremResult]:
+    """Name each result by its id, if that is a safe path."""
+    folded, found = [result.id.lower() for result in violated], {}
     for result, safe in zip(violated, safe_names(r.id for r in violated), strict=True):
         parts = result.id.lower().split("/")
         is_plain = all(_PLAIN_PART.fullmatch(p) and not RESERVED.fullmatch(p) for p in parts)
         is_free = folded.count(result.id.lower()) == 1 and result.id.isascii()
-        found[result.id if is_plain and is_free else safe] = script(result, folders).text
+        found[result.id if is_plain and is_free else safe] = result
     return found
+
+
+def by_name(
+    results: Sequence[TheoremResult], folders: Sequence[Path] = (Path(),)
+) -> dict[str, str]:
+    """Return each violated theorem's script."""
+    named = file_names(violated_among(results))
+    return {name: script(each, folders).text for name, each in named.items() if each.reproduction}
 
 
 def script(result: TheoremResult, folders: Sequence[Path]) -> Script:
@@ -80,26 +84,48 @@ def script(result: TheoremResult, folders: Sequence[Path]) -> Script:
     if stored.setup:
         imported = re.findall(r"(?m)^import (\w+)", stored.setup)
         try:
-            text, paths = copied(stored, folders, [*_NAMES, "named", *imported])
+            text, paths = copied(
+                stored, folders, [*_NAMES, "named", "CONDITIONS", "SPACES", *imported]
+            )
             code = f"{text}\n\n\n{stored.setup}"
         except Unavailable as error:
             problem = str(error)
     code = code or f"raise SystemExit({f'Not measured: {problem}.'!r})"
     is_repeated = stored.follows_means or (result.probability and not result.every_run)
     main = reproducing.reproduces_by_repeats if is_repeated else reproducing.reproduces
+    if not any(point.streams for point in result.evidence()):
+        main = reproducing.reproduces_without_noise
     functions = map(inspect.getsource, (*_HELPERS, main))
     ending = _ENDING.format(function=main.__name__)
-    parts = [_OPENING, code, *_data(result, stored), *functions, ending]
+    exact = ["THEOREM.update(conditions=CONDITIONS, spaces=SPACES)"] if result.certified else []
+    parts = [_OPENING, code, *_data(result, stored), *exact, *functions, ending]
     return Script("\n\n\n".join(part.strip() for part in parts) + "\n", paths, problem)
 
 
 def _data(result: TheoremResult, stored: Reproduction) -> list[str]:
-    fields = {"id", "statement", "probability", "quantile", "every_run", "has_constant"}
+    fields = {
+        "id",
+        "statement",
+        "probability",
+        "quantile",
+        "every_run",
+        "has_constant",
+        "certified",
+    }
     theorem = result.model_dump(include=fields)
     theorem |= stored.model_dump(include={"seed", "takes", "measured", "takes_means_first"})
     theorem["plain_from"] = _PLAIN_FROM
     theorem["side"] = result.counterexample_side
-    of_a_case = {"setting", "measured", "bound", "position", "allowed", "streams", "instance"}
+    of_a_case = {
+        "setting",
+        "measured",
+        "bound",
+        "position",
+        "allowed",
+        "exact",
+        "streams",
+        "instance",
+    }
     cases = [point.model_dump(include=of_a_case) for point in result.evidence()]
     return [
         f"{name} = {pformat(value, width=100, compact=True, sort_dicts=False)}"

@@ -329,7 +329,7 @@ def _counterexample(found: Measured, result: TheoremResult) -> str:
         return f"{at}{', where ' if at else ''}it {how_often(result)}"
     if found.measured is None or found.bound is None:
         return text
-    left, right = number(found.measured, 7), number(found.bound, 7)
+    left, right = found.exact or (number(found.measured, 7), number(found.bound, 7))
     unit = " with C = 1" if result.has_constant else ""
     return f"{text} ({result.quantity} = {left} against {right}{unit})"
 

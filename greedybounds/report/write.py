@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from greedybounds.analysis.comparison import Compared
-from greedybounds.report import canvas, figures, markup, outline, scripts, tables
+from greedybounds.report import canvas, figures, markup, outline, referee, scripts, tables
 from greedybounds.report.as_html import Html
 from greedybounds.report.as_markdown import Markdown
 from greedybounds.results.paths import make_paths_relative
@@ -57,6 +57,9 @@ def exported(
     if "latex" in formats:
         for name, parts in _tables(report, for_a_paper=True).items():
             files[folder / "tables" / f"{name}.tex"] = markup.latex_table(*parts)
+        for name, result in scripts.file_names(scripts.violated_among(report.theorems)).items():
+            if result.at_counterexample:
+                files[folder / "counterexamples" / f"{name}.tex"] = referee.paragraph(result)
     if "csv" in formats:
         for name, [table] in _tables(report, for_a_paper=False).items():
             files[folder / "tables" / f"{name}.csv"] = markup.csv_table(table)

@@ -74,6 +74,7 @@ class Measured(Record):
     measured: float | None = None  # the left side there
     bound: float | None = None  # and the right, with C = 1
     allowed: float | None = None  # the chance of failure there, under a probability
+    exact: tuple[str, str] | None = None  # both sides, to digits that exact arithmetic has proved
     position: int | None = None  # t, where the measure returns arrays
     instance: dict[str, Numbers] = {}  # the arrays of forall, as nested lists
     # The runs taken from each random stream. Its number is in hex, as JSON tools round long ones.

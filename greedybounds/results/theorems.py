@@ -95,6 +95,8 @@ class TheoremResult(Checked):
     worst: Measured | None = None  # where the constant was measured
     counterexample: dict[str, Value] | None = None
     at_counterexample: Measured | None = None
+    highest: Measured | None = None  # the worst point, if the counterexample is a simpler one
+    certified: bool = False  # exact arithmetic has confirmed the counterexample
     counterexample_side: Sense = "upper"
     counterexample_command: str = ""
     suggestion: str = ""  # a sharper statement that survived a check, and what was held fixed

@@ -1,12 +1,12 @@
-"""Three false statements whose counterexamples are hard to find, and three records.
+"""Four false statements whose counterexamples are hard to find, and three records.
 
 Each comes with the ratio, of the measure to the bound, that the best known instance has. A record
 is stated as a bound, so its ratio is the share of it that was reached. The records are those of
 google-deepmind/alphaevolve_results. They are rounded and not proved best, so they may be beaten.
 """
 
-from functools import partial
-from itertools import combinations
+from functools import partial, reduce
+from itertools import combinations, permutations
 
 import numpy as np
 from numba import njit
@@ -14,6 +14,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from greedybounds import Box, Integers, Simplex, Theorem
 
+ORDERS = np.array(list(permutations(range(5))))
 TRIPLES = np.array(list(combinations(range(11), 3)))
 
 
@@ -35,6 +36,16 @@ def faults(requests: np.ndarray, frames: int) -> int:
             count += 1
             loaded_at[page] = count
     return count
+
+
+def ordered_products(vectors: np.ndarray) -> float:
+    """The norm of the mean product of 5 matrices over all orders, over that of their mean's power.
+
+    The matrices are positive semidefinite.
+    """
+    matrices = vectors @ vectors.swapaxes(1, 2)
+    products = reduce(np.matmul, matrices[ORDERS.T]).mean(axis=0)
+    return float(np.linalg.norm(products, 2) / np.linalg.norm(matrices.mean(axis=0), 2) ** 5)
 
 
 def anomaly(requests: np.ndarray) -> float:
@@ -115,6 +126,16 @@ STATEMENTS = [
             source="Refuted at this size by Edelman and Urschel, 2024",
         ),
         11.05 / 11,
+    ),
+    (
+        FALSE(
+            id="recht-re",
+            statement="ordered_products <= 1",
+            measure=ordered_products,
+            forall={"vectors": Box((5, 5, 2), -1.0, 1.0)},
+            source="Recht and Re, 2012; refuted by Lai and Lim, 2020, and De Sa, 2020",
+        ),
+        19 / 16,
     ),
     (
         RECORD(

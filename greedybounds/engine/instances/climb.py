@@ -168,7 +168,7 @@ class Climb:
                 ties = [each[rank] for each, rank in zip(fits[place], ranks, strict=True)]
                 climbers.append(self.climber(starts[place], ties))
             else:
-                climbers.append(self._fresh())
+                climbers.append(self.fresh())
         left, whole = budget, sum(map(math.prod, self.shapes))
         tied = [each for each in climbers if 2 * each.size <= whole]
         while len(climbers) > 1 and left > (1 - _HALVING_BUDGET_SHARE) * budget:
@@ -197,7 +197,7 @@ class Climb:
     def drawn(self) -> Units:
         return [self.sampler.rng.random(shape) for shape in self.shapes]
 
-    def _fresh(self) -> Climber:
+    def fresh(self) -> Climber:
         """Start at random: anywhere, in sorted order, or on the ends and on 0."""
         sampler, ties, genes = self.sampler, [], []
         on_corners = sampler.random() < _CORNER_START_PROBABILITY

@@ -1,9 +1,9 @@
-"""The measure at one setting as a function of the instance, guarded against rounding error."""
+"""The measure at one setting as a function of the instance."""
 
 import math
 import warnings
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from functools import lru_cache, partial
@@ -12,23 +12,16 @@ from typing import Any
 
 import numpy as np
 
-from greedybounds.bounds.language.domain import Domain, Instance, Key, Values
+from greedybounds.bounds.language.certifying import STEPS
+from greedybounds.bounds.language.domain import NUMBERS, Domain, Instance, Key, Values
 from greedybounds.bounds.language.sides import INFINITE
-from greedybounds.bounds.language.trial import DREW_NOTHING, Trial, judged_values
+from greedybounds.bounds.language.trial import SKIPPED, Trial, judged_values
 from greedybounds.bounds.statistics.ratios import Statistic
 from greedybounds.core.arrays import Array, generator
 from greedybounds.engine.instances.patterns import carried
 
 Units = list[Array]  # an instance as the search sees it: numbers in [0, 1] for each space
-ROUNDING = "rounding error"  # a reading of a run: how much of its value that may be
-# Rounding error is estimated by perturbing each entry by this share of its range. That is a
-# thousandth of its grid's step, and enough to change the digits that cancellation leaves.
-_PERTURBATION_SIZE = 1e-9
-_MAX_PERTURBATIONS = 16  # for one estimate of the rounding error
-_MIN_PERTURBATIONS = 3  # a climb stops after this many, if the value is stable
-_STABILITY_TOLERANCE = 1e-6  # a value is stable if its relative change is under this
-_ERROR_SAFETY_FACTOR = 10  # estimated rounding error = this * the largest change
-_MAX_RELATIVE_ERROR = 0.05  # as a share of max(|value|, bound); above it, an instance is skipped
+_STEPS_TO_VERIFY = 300_000  # of exact arithmetic, in one careful climb
 
 
 def packed(units: Units) -> Instance:
@@ -85,6 +78,7 @@ class Landscape:
         pairs = zip(self.spaces.items(), numbers, strict=True)
         arrays = {name: space.project(part) for (name, space), part in pairs}
         self.values.update(arrays)
+        self.values[NUMBERS] = dict(zip(self.spaces, numbers, strict=True))
         return arrays
 
     def is_allowed(self) -> bool:
@@ -107,74 +101,20 @@ class Landscape:
             value = self.bound * sign * (sign * sides.ratios(rows[:, 1], rows[:, 2], sign)).max()
         return min(max(float(value), -INFINITE), INFINITE) if value == value else math.nan
 
-    def rounding(
-        self,
-        measure: Callable[[], float],
-        numbers: Sequence[Array],
-        value: float,
-        rng: np.random.Generator,
-        fewest: int,
-    ) -> float:
-        """Return how much of a value may be rounding error: infinite, if that is much of it.
-
-        Entries of equal size move alike, as a real counterexample may need its ties. An infinite
-        value must also survive broken ties, or it may be rounding error divided by an exact 0.
-        """
-        if all(space.is_whole for space in self.spaces.values()):
-            return 0.0
-        largest, scale = 0.0, max(abs(value), self.bound)
-        for tries in range(_MAX_PERTURBATIONS):
-            if tries >= fewest and largest <= _STABILITY_TOLERANCE * scale:
-                break
-            phase, moved = rng.uniform(1e6, 2e6), []
-            for space, part in zip(self.spaces.values(), numbers, strict=True):
-                span = (space.high - space.low) or 1.0
-                step = (
-                    _PERTURBATION_SIZE
-                    * span
-                    * np.sign(part)
-                    * np.sin(phase * np.abs(part / span)) ** 2
-                )
-                if abs(value) >= INFINITE:
-                    step = _PERTURBATION_SIZE * span * rng.standard_normal(part.shape)
-                moved.append(
-                    part
-                    if space.is_whole
-                    else np.minimum(np.maximum(part - step, space.ends[0]), space.ends[1])
-                )
-            try:
-                self.enter(moved)
-                change = abs(measure() - value)
-            except Exception:
-                return math.inf
-            if not _ERROR_SAFETY_FACTOR * change <= _MAX_RELATIVE_ERROR * scale:
-                return math.inf
-            largest = max(largest, change)
-        return _ERROR_SAFETY_FACTOR * largest
-
 
 _landscape_at = lru_cache(maxsize=1)(Landscape)  # runs at one setting come together
 
 
-def run(
-    trial: Trial, domain: Domain, sign: int, key: Key, rng: np.random.Generator
-) -> Mapping[str, Any]:
+def run(trial: Trial, domain: Domain, key: Key, rng: np.random.Generator) -> Mapping[str, Any]:
     """Measure a setting with its instance once."""
     landscape = _landscape_at(domain, key)
     with quietly():
-        landscape.enter(numbers := landscape.numbers(landscape.own))
+        landscape.enter(landscape.numbers(landscape.own))
         if not landscape.is_allowed():
             raise ValueError("no instance was found that suits given")
         measured = trial.at(landscape.values, rng, only=domain.sides)
         if isinstance(value := measured.get(domain.statement.quantity), float | np.floating):
             measured[domain.statement.quantity] = np.clip(float(value), -INFINITE, INFINITE)
-        [value] = landscape.judged(trial, [measured], sign)
-        if DREW_NOTHING in measured and not math.isnan(value):
-            again = partial(landscape.value, trial, sign, rng)
-            same = generator(0)  # so that an instance which the search has kept stays steady
-            measured[ROUNDING] = landscape.rounding(again, numbers, value, same, _MAX_PERTURBATIONS)
-            if measured[ROUNDING] == math.inf:
-                raise ValueError("the measure's value is lost in rounding error")
     return measured
 
 
@@ -200,12 +140,12 @@ class Objective:
         self._fewest, self.made = runs, 0
         self._best_runs: dict[int, Any] = {}  # by their streams
         self.best, self.best_units = -math.inf, landscape.own
-        self.watched = math.inf  # a score from which rounding is tested, as it is at each new best
+        self.watched = math.inf  # a score from which a careful climb verifies, as at each new best
+        self._steps_left = _STEPS_TO_VERIFY
         self.tried = self.failed = self.fragile = 0
         self.records: list[list[float]] = []  # the count of instances and the score, at each best
         self.first_failure: Units = []
         self.infinite: Units = []
-        self._tested = -math.inf  # the best score before its discount, if that was slight
         self._scores: dict[int, float] = {}
 
     def __call__(self, units: Units) -> float:
@@ -216,13 +156,13 @@ class Objective:
             if seen not in self._scores:
                 self._scores[seen] = -math.inf
                 if self.landscape.is_allowed():
-                    self._scores[seen] = self._score(units, numbers)
+                    self._scores[seen] = self._score(units)
             return self._scores[seen]
         except Exception:
             self.failed, self.first_failure = self.failed + 1, self.first_failure or units
             return -math.inf
 
-    def _score(self, units: Units, numbers: list[Array]) -> float:
+    def _score(self, units: Units) -> float:
         landscape, sign = self.landscape, self.statistic.sign
         self.tried += 1
         if self.streams:
@@ -232,17 +172,9 @@ class Objective:
         if level != level:
             raise ValueError("NaN")
         score = sign * level / landscape.bound
-        if self.best < score <= self._tested and score < self.watched:
-            return self.best  # as good as the best, which has had its test
-        if (score > self.best or score >= self.watched) and not self.streams:
-            rounding = landscape.rounding(self._once, numbers, level, self.rng, _MIN_PERTURBATIONS)
-            self._tested = (
-                max(self._tested, score)
-                if rounding <= _STABILITY_TOLERANCE * abs(level)
-                else -math.inf
-            )
-            score -= rounding / landscape.bound
-            self.fragile += score == -math.inf
+        if self.trial.is_careful and not self.streams and score > min(self.best, self.watched):
+            level = self._verified()
+            score = sign * level / landscape.bound
         if score > -math.inf and sign * level >= INFINITE / max(len(self.streams), 1):
             self.infinite = self.infinite or units
             return -math.inf  # the climb goes on, toward a finite case
@@ -251,6 +183,29 @@ class Objective:
             self.records.append([self.tried, score])
             self._best_runs = runs
         return score
+
+    def _verified(self) -> float:
+        """Return the present instance's careful value, or the safest one if it has none."""
+        landscape, sign = self.landscape, self.statistic.sign
+        if self._steps_left > 0:
+            run = self.trial.at(landscape.values, self.rng)
+            self._steps_left -= max(run.get(STEPS, 0), _STEPS_TO_VERIFY // 1000)
+            if SKIPPED not in run:
+                return float(landscape.judged(self.trial, [run], sign)[0])
+            self.fragile += 1
+        return -sign * math.inf
+
+    def off_the_grid(self, units: Units) -> float:
+        """Return the score with no entry rounded, for a gradient. It is not kept."""
+        landscape = self.landscape
+        self.tried, self.made = self.tried + 1, self.made + 1
+        try:
+            pairs = zip(landscape.spaces.values(), units, strict=True)
+            landscape.enter([space.between(part).reshape(space.shape) for space, part in pairs])
+            level = self._once() if landscape.is_allowed() else math.nan
+        except Exception:
+            level = math.nan
+        return -math.inf if math.isnan(level) else self.statistic.sign * level / landscape.bound
 
     def _raced(self) -> tuple[float, dict[int, Any]]:
         """Double an instance's runs while it leads the best one on the same streams.

@@ -13,6 +13,7 @@ from greedybounds.engine.instances.landscape import Units, unpacked
 from greedybounds.engine.instances.patterns import patterns, places, untied
 
 _MAX_RECOVERY_STEPS = 40  # of hill climbing, to regain the score that imposing a pattern lost
+_WIDEST_SCALE = 10
 _DECIMALS = range(5)  # the roundings that are tried, on the scale of an entry's range
 
 
@@ -46,6 +47,8 @@ def simplified(climb: Climb, units: Units, least: float, budget: int) -> Units:
         scale = 10.0 ** math.floor(math.log10(max(abs(space.low), abs(space.high)) or 1))
         rounded = [np.round(numbers / scale, decimals) * scale for decimals in _DECIMALS]
         plain = [np.zeros(shape), np.where(units[part] < 0.5, *space.ends), *rounded]
+        if scale > _WIDEST_SCALE:  # the range's own scale would round small entries away
+            plain += [np.sign(numbers) * size for size in (1, 0.5, 0.1)]
 
         def is_kept(array: Array, changed: Arms, is_strict: bool, part: int = part) -> bool:
             trial = [*units[:part], array, *units[part + 1 :]]

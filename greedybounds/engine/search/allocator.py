@@ -12,6 +12,7 @@ from greedybounds.bounds.language.domain import Key
 from greedybounds.bounds.language.following import (
     CHANCE,
     UNSETTLED,
+    WORK,
     MeanTrial,
     chances_in,
     following_fields,
@@ -70,7 +71,9 @@ class FreshRuns:
     def point(self, key: Key) -> Point:
         runs, domain, values = self.runs, self.runs.domain, self.values(key)
         readings = [] if runs.is_exact(key) else runs.readings(PROFILE, key)[: len(values)]
-        cost = runs.costs.of_calls(key, max((run.get(CALLS, 1) for run in readings[:4]), default=1))
+        weighed = CALLS if runs.costs.most_work else WORK  # a bandit's own work is known
+        calls = [max(run.get(CALLS, 1), run.get(weighed, 1)) for run in readings[:4]]
+        cost = runs.costs.of_calls(key, max(calls, default=1))
         point = Point(
             key=key,
             setting=domain.setting(key),
@@ -78,7 +81,6 @@ class FreshRuns:
             bound=domain.bound(key),
             is_exact=runs.is_exact(key),
             is_beyond=not domain.in_range(key),
-            rounding=runs.rounding(key),
             most_runs=TUNING.budget_for_constants * max(self.effort, 1) / 2 / cost,
             cost=cost,
         )
@@ -250,7 +252,9 @@ class Allocator:
         if not (request.would_use_search and self.archive.can_search(line)):
             return False
         is_its_turn = self._spent_on_search[line] <= self._spent_on_runs[line]
-        return is_its_turn or bool(self.archive.climbs)
+        return is_its_turn or bool(
+            self.archive.climbs and self.archive.runs.is_noise_free
+        )  # then runs add nothing
 
     def _search(self, slots: Sequence[Slot]) -> None:
         if not slots:

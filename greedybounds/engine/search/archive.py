@@ -12,8 +12,9 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from greedybounds.bounds.language.domain import Domain, Key
-from greedybounds.bounds.statistics.ratios import PRECISION, Statistic
+from greedybounds.bounds.language.domain import Key
+from greedybounds.bounds.statistics.ratios import Statistic
+from greedybounds.bounds.statistics.rounding import DOUBLE, floor_of
 from greedybounds.bounds.theorems.theorem import Theorem
 from greedybounds.core.arrays import Array, generator
 from greedybounds.engine.search.challengers import Challengers
@@ -32,23 +33,15 @@ from greedybounds.engine.search.space import Settings, with_value
 from greedybounds.engine.search.tuning import TUNING
 
 _SEARCH_STREAM = 2**64  # no cell's stream is this large
-_RESOLUTION = 1e-14  # a difference of numbers near 1 is lost under about this
-_ABOVE_RESOLUTION = 100  # a bound must be so many times its resolution, to be tested
-
-
-def _resolution(domain: Domain) -> float:
-    """A difference of larger numbers is lost sooner, and tiny bounds have units of their own."""
-    largest = max(map(domain.bound, domain.examples))
-    is_tiny = largest < _RESOLUTION * _ABOVE_RESOLUTION
-    return _RESOLUTION * (largest if is_tiny else min(max(largest, 1), 1e3))
+_ABOVE_THE_FLOOR = 100  # a bound must be so many times the floor of rounding, to be tested
 
 
 def _statistic(theorem: Theorem, runs: Runs) -> Statistic:
     every_run = theorem.every_run or runs.domain.statement.is_always
     # With a probability, each run is itself an estimate of the quantile.
     quantile = 0.5 if theorem.probability else theorem.quantile
-    resolution = _resolution(runs.domain)
-    return Statistic(runs.sign, None if every_run else quantile, every_run, PRECISION, resolution)
+    quantile = None if every_run else quantile
+    return Statistic(runs.sign, quantile, every_run, 0.0, runs.domain.unit, runs.trial.is_careful)
 
 
 class Archive:
@@ -58,7 +51,8 @@ class Archive:
         self.theorem, self.runs, self.domain, self.further = theorem, runs, runs.domain, further
         self.statistic = _statistic(theorem, runs)
         # Settings are left out where the bound is so small that rounding alone could break it.
-        self.settings = Settings(self.domain, self.statistic.resolution * _ABOVE_RESOLUTION)
+        floor = 1e-290 if runs.trial.is_careful else floor_of(DOUBLE, self.domain.unit)
+        self.settings = Settings(self.domain, _ABOVE_THE_FLOOR * floor)
         self.rng, self.generation = generator(runs.sweep.seed, _SEARCH_STREAM), 0
         self.lines: list[Line] = []
         no_axis = len(self.domain.names)
@@ -76,10 +70,12 @@ class Archive:
         self._lay_out(known)
         every_key = [key for line in self.lines for key in line.keys]
         self.runs.values("search 1", dict.fromkeys(every_key, 1))
-        if self.runs.overflowed:
+        if self.runs.overflowed or (self.runs.lost and not self.climbs):
             self.settings = self.settings.only_where(self._can_be_computed)
             if not self.settings.examples():
-                raise ValueError("the measurement is too large to average at every setting")
+                raise ValueError(
+                    "the measurement is too large to average, or lost in rounding, everywhere"
+                )
             self._lay_out({})
         self._stored = [] if worst is None else [worst]
         if self.climbs or self.settings.spaces:
@@ -219,7 +215,9 @@ class Archive:
     def incumbents(self) -> list[Key]:
         """Return those in the stated ranges, the worst first."""
         keys = [key for line in self.lines for key in line.keys[: line.in_range]]
-        usable = [key for key in keys if key not in self.runs.overflowed]
+        usable = [
+            key for key in keys if key not in self.runs.overflowed and key not in self.runs.lost
+        ]
         return sorted(dict.fromkeys(usable or self.domain.examples), key=self.score, reverse=True)
 
     def dips_and_tops(self, slots: Sequence[Slot]) -> list[Slot]:
@@ -390,6 +388,7 @@ class Archive:
         # The free incumbent mostly has the setting of another, which needs no second climb.
         taken = {line.keys[at][:-1] for line, at in entries if line is not self.free}
         slots = [s for s in entries if s[0] is not self.free or s[0].keys[0][:-1] not in taken]
+        whole = budget
         budget, count = climbs.afforded(budget, len(slots))
         if count < len(slots):  # the worst goes first, and the others take their chance
             self.rng.shuffle(slots)
@@ -401,6 +400,12 @@ class Archive:
             # A second climb is at one of the first two challengers, by turns.
             other = next(iter(entries[line, at][self.generation % 2 :]), own)
             jobs[line, at] = climbs.jobs(own, other, near, budget, runs)
+        # Gradients go to the worst setting, and by turns to each of the others.
+        is_worst = [slot for slot in jobs if slot[0].keys[slot[1]][:-1] == top[:-1]]
+        chosen = dict.fromkeys([*is_worst[:1], *list(jobs)[::-1][self.generation % 3 :][:1]])
+        if not runs:
+            for line, at in chosen:
+                jobs[line, at] += climbs.descent(line.keys[at], whole / len(chosen))
         results = iter(climbs([job for each in jobs.values() for job in each]))
         found = {}
         for line, at in slots:

@@ -2,17 +2,23 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
 
 from greedybounds.analysis.remarks import Coverage
-from greedybounds.bounds.language.domain import Key, Values
+from greedybounds.bounds.language.certifying import MAY_BE_ROUNDING, CarefulTrial
+from greedybounds.bounds.language.claim import VALUE
+from greedybounds.bounds.language.domain import Domain, Key, Values
 from greedybounds.bounds.language.following import NOT_FOLLOWED, PLAIN_FROM, MeanTrial, TailTrial
 from greedybounds.bounds.language.trial import DREW_NOTHING, POSITIONS
 from greedybounds.bounds.rare.estimates import LEAST_ALLOWED
 from greedybounds.bounds.verdict.evidence import Gap, Untested
+from greedybounds.engine.instances.landscape import Landscape, quietly
 from greedybounds.engine.search.runs import PROFILE, Runs
 from greedybounds.engine.search.side import SideSearch
 
-_STEEP = 1e-3  # the share of a value that moves with the ninth digit of its instance, near a pole
+_STEEP = 1e-4  # the share of a value that moves with the tenth digit of its instance, near a pole
 
 
 def untested_parts(search: SideSearch) -> list[Untested]:
@@ -26,12 +32,14 @@ def untested_parts(search: SideSearch) -> list[Untested]:
             reach = runs.trial.reach_of_plain_runs
         if rarest < reach:
             found.append(Untested(Gap.SMALL_PROBABILITY, (reach, rarest, theorem.effort)))
+    if any(MAY_BE_ROUNDING in run for run in runs.lost.values()):
+        found.append(Untested(Gap.ROUNDING))
     if not domain.statement.has_constant:
         return found
     lengths = _lengths(runs)
     if len(lengths) == 1 and domain.sides.has_position and _worst_position(runs, worst) in lengths:
         found.append(Untested(Gap.FIXED_LENGTH, tuple(lengths)))
-    if runs.rounding(worst) > _STEEP * abs(runs.pooled(worst)).max(initial=0) > 0:
+    if domain.forall and runs.is_exact(worst) and _is_steep(runs, worst):
         found.append(Untested(Gap.STEEP_INSTANCE))
     if theorem.policy is not None:
         growing = [domain.names[line.axis] for line in search.archive.lines if line.direction]
@@ -39,6 +47,21 @@ def untested_parts(search: SideSearch) -> list[Untested]:
         if why := domain.measure.why_a_pass_is_empty(runs.readings(PROFILE, worst), growing):
             found.append(Untested(Gap.VACUOUS, (why,)))
     return found
+
+
+def _steepness(domain: Domain, sign: int, key: Key, rng: np.random.Generator) -> float:
+    landscape = Landscape(domain, key)
+    with quietly():
+        landscape.enter(landscape.numbers(landscape.own))
+        step = CarefulTrial(domain, False, sign).roughness(landscape.values, rng, 1e-9).change
+    return step * landscape.bound if math.isfinite(step) else 0.0
+
+
+def _is_steep(runs: Runs, key: Key) -> bool:
+    probe = partial(_steepness, runs.domain, runs.sign)
+    cell = runs.sweep.cell(probe, key, "steepness", decides=True, setting=key)
+    runs.sweep.fill({cell: 1})
+    return any(run[VALUE] > _STEEP * abs(runs.pooled(key)[0]) > 0 for run in cell.first(1))
 
 
 def _lengths(runs: Runs) -> set[float]:
@@ -91,7 +114,8 @@ def coverage_of(searches: Sequence[SideSearch]) -> Coverage:
         failed_beyond={k: v for each in archives for k, v in each.failed_beyond.items()},
         instances=sum(each.tally.tried for each in climbs),
         failed_instances=sum(each.tally.failed for each in climbs),
-        fragile_instances=sum(each.tally.fragile for each in climbs),
+        lost_in_rounding=len(runs.lost) + sum(each.tally.fragile for each in climbs),
+        was_careful=runs.trial.is_careful,
         first_failure=next((each.first_failure for each in climbs if each.first_failure), ""),
         is_rising=any(search.first_search.is_rising for search in searches),
         progress=climbs[0].ratio_progress() if climbs else [],

@@ -13,6 +13,7 @@ from greedybounds.bounds.language.trial import Trial
 from greedybounds.bounds.statistics.ratios import Statistic
 from greedybounds.engine.cells import Cell
 from greedybounds.engine.instances.climb import Climb
+from greedybounds.engine.instances.descent import MOST_NUMBERS, descend
 from greedybounds.engine.instances.landscape import Landscape, Objective, packed, quietly, unpacked
 from greedybounds.engine.instances.simplify import simplified
 from greedybounds.engine.search.ledger import CutShort, SettingFailed
@@ -36,7 +37,7 @@ class Job(NamedTuple):
     starts: tuple[Instance, ...]  # others, which may be of other sizes
     budget: int  # instances
     runs: int  # of each; 0 for a measure without noise
-    task: str = "explore"  # or deepen, or simplify
+    task: str = "explore"  # or deepen, descend or simplify
     kept: float = 1.0  # the share of its ratio that a simplified instance keeps
 
 
@@ -73,6 +74,8 @@ def _work(
             ordinary, failed = objective.tried - before[0], objective.failed - before[1]
             if job.task == "explore":
                 climb.explore([*map(unpacked, job.starts), *landscape.starts()], job.budget)
+            elif job.task == "descend":
+                descend(climb, job.budget)
             else:
                 climb.deepen(job.budget)
     tied = climb.tied if climb.tied and climb.tied.score > -math.inf else None
@@ -134,6 +137,15 @@ class Proposer:
             return [Job(own, starts, 2 * half, runs)]
         task = "deepen" if other == own and own[-1] else "explore"
         return [Job(own, starts, half, runs), Job(other, starts, half, runs, task)]
+
+    def descent(self, key: Key, budget: float) -> list[Job]:
+        """Return a job that follows gradients, if the measure may have them."""
+        spaces = self.runs.domain.spaces_at(Values(self.runs.domain, key)).values()
+        size = sum(math.prod(space.shape) for space in spaces)
+        if size > MOST_NUMBERS or any(space.is_whole or space.move for space in spaces):
+            return []
+        budget = min(budget, self.runs.ledger.most_calls / _CLIMBS_IN_A_CHECK)
+        return [Job(key, (), round(budget / self.runs.costs.of(key)), 0, "descend")]
 
     def starts(self, key: Key) -> list[Key]:
         """Return the setting with each instance that the measure wants tried."""

@@ -8,7 +8,14 @@ from typing import Any
 import numpy as np
 
 from greedybounds.bounds.language.domain import Domain, Key
-from greedybounds.bounds.language.trial import CALLS, DREW_NOTHING, OVERFLOWED, Trial, judged_values
+from greedybounds.bounds.language.trial import (
+    CALLS,
+    DREW_NOTHING,
+    OVERFLOWED,
+    SKIPPED,
+    Trial,
+    judged_values,
+)
 from greedybounds.bounds.verdict.evidence import Support
 from greedybounds.core.arrays import Array
 from greedybounds.engine.cells import Cell, Run
@@ -50,6 +57,7 @@ class Runs:
         self._used: dict[Cell, Array] = {}  # a checkpoint may hold more runs than were asked for
         self.failures: dict[Key, str] = {}  # beyond the ranges, or on an instance that is skipped
         self.overflowed: set[Key] = set()  # settings that are skipped for that reason
+        self.lost: dict[Key, Run] = {}  # those whose value is lost in rounding, with their run
         self.support = Support()
         self._exact: dict[Key, float] = {}  # the value of each setting that draws nothing
         self.is_noise_free: bool | None = None  # whether a first run is taken to be such a value
@@ -58,14 +66,14 @@ class Runs:
     def runner(self, trial: Trial) -> Callable[..., Mapping[str, Any]]:
         """Return the function that makes one run of a trial at a setting."""
         if self.domain.forall:
-            return partial(landscape.run, trial, self.domain, self.sign)
+            return partial(landscape.run, trial, self.domain)
         return trial
 
     def is_exact(self, key: Key) -> bool:
         return key in self._exact
 
     def is_skipped(self, key: Key) -> bool:
-        return key in self.failures or key in self.overflowed
+        return key in self.failures or key in self.overflowed or key in self.lost
 
     def tried(self) -> list[Key]:
         return list(dict.fromkeys(cell.argument for cell in self._used))
@@ -98,17 +106,13 @@ class Runs:
 
     def repeats_exactly(self, key: Key) -> bool:
         """Before one run refutes a bound, make sure that it is no draw from outside rng."""
-        self._fill(PROFILE, {key: _REPEATS})
+        if not self.trial.is_careful:  # else it was made sure of before
+            self._fill(PROFILE, {key: _REPEATS})
         return self.is_exact(key)
 
     def why_it_fails(self, key: Key) -> str:
         self.values("failure", {key: _REPEATS})
         return self.failures.get(key, "").replace(", run 0:", ":")
-
-    def rounding(self, key: Key) -> float:
-        """Return how much of the value at an instance may be rounding error."""
-        done = (run for cell in self.cells[key].values() for run in cell.first(1))
-        return max((run.get(landscape.ROUNDING, 0.0) for run in done), default=0.0)
 
     def done(self, stream: str, key: Key) -> Array:
         """Return the values of the runs that are already there."""
@@ -188,6 +192,9 @@ class Runs:
     def _keep(self, key: Key, cell: Cell, done: Sequence[Run]) -> None:
         if any(OVERFLOWED in run for run in done):
             self.overflowed.add(key)
+            return
+        if SKIPPED in done[0]:
+            self.lost[key] = done[0]
             return
         self._used[cell], _ = self._judged(key, done)
         self.support = self.support.including(self._used[cell])

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterator
 
 from greedybounds.bounds.language.domain import Key
-from greedybounds.bounds.statistics.ratios import PRECISION
+from greedybounds.bounds.statistics.rounding import PRECISION
 from greedybounds.engine.search.archive import Archive
 from greedybounds.engine.search.lines import Line
 from greedybounds.engine.search.space import with_value
@@ -47,7 +47,8 @@ def shrinking(
             if not climbs:  # only an instance's size is worth getting down to the least
                 break
     if climbs:
-        kept = max(share**0.5, math.exp(least - archive.score(key)) ** 0.5)
+        floor = max(archive.score(first) + math.log(share), least)
+        kept = math.exp(min(floor - archive.score(key), 0)) if floor < math.inf else 1
         plain = climbs.simplified(key, min(kept, 1), archive.climbing_runs(key))
         if is_kept(plain):
             yield plain

@@ -31,6 +31,8 @@ from greedybounds.results.theorems import TheoremResult
 _FEW_FINAL_RUNS = TUNING.final_runs // 4
 _FEWEST_FINAL = 8  # repeats, each of many runs
 _PRECISE_ENOUGH = 0.02  # a constant with this standard error needs no more runs than those
+_CLEAR = 2  # a counterexample keeps the root of its ratio, or this much
+_WORTH_SHOWING = 1.05  # times its excess, for the worst point to be shown beside it
 _KEPT_BY_SHRINKING = 0.8  # of a counterexample's ratio
 _KEPT_OF_AN_INSTANCE = 0.95  # which gives the constant too
 
@@ -54,6 +56,11 @@ class SideSearch:
         self.stopped_early = False
         self._unsearched: list[Line] = []  # the other lines, if one line's growth stopped it
         self.shown: Key = ()  # the setting that the record shows
+        self.recorded: list[tuple[Key, Measured]] = []  # every point of the record
+        # For a violation: the settings behind it, the simplest that fails, and the worst.
+        self.deciding: list[Key] = []
+        self.counterexample: Key | None = None
+        self.highest: Key | None = None
 
     # Searching
 
@@ -176,11 +183,14 @@ class SideSearch:
         refutations = [finding for finding in findings if finding.verdict == "violated"]
         at_a_point = next((each for each in refutations if each.point), None)
         if at_a_point is not None:
-            counterexample = self._counterexample_at(at_a_point)
-            return Found(counterexample, counterexample, profiles)
+            highest, counterexample = self._counterexample_at(at_a_point)
+            self.counterexample, self.deciding = self.shown, [self.shown]
+            return Found(counterexample, counterexample, profiles, highest)
         if refutations:
             lines = [allocator.line_of(each.profile) for each in refutations if each.profile]
             counterexample = self._counterexample_along(lines)
+            self.counterexample = self.shown
+            self.deciding = [key for line in lines for key in line.keys]
             if self.archive.climbs:
                 return Found(counterexample, counterexample, profiles)
             worst = self._final(self.archive.incumbents()[0], _FEW_FINAL_RUNS)
@@ -197,17 +207,22 @@ class SideSearch:
         self.fresh.measure([key])
         return self._measured(key, self.fresh.values(key), is_final=True)
 
-    def _counterexample_at(self, finding: Finding) -> Measured:
+    def _counterexample_at(self, finding: Finding) -> tuple[Measured | None, Measured]:
+        """Return the worst point if it is clearly worse, and the simplest that fails clearly."""
         assert finding.point is not None
         key = cast(Key, finding.point.key)
         whole = self._show(key)
         if finding.rule is Rule.INFINITE:
-            return whole.model_copy(update={"ratio": None, "interval": None})
-        # An instance is shrunk while it breaks the bound at all; scalars keep a clear margin.
+            whole.ratio = whole.interval = None
+            return None, whole
         ratio = whole.ratio or math.inf
-        margin = 1 if self.archive.climbs else min(math.sqrt(ratio), 2)
-        shrunk = list(shrinking(self.archive, key, max(margin / ratio, 1e-300), least=0))
-        return self._show(next(filter(self._is_refuted_at, reversed(shrunk)), key))
+        clear = min(math.sqrt(ratio), _CLEAR)
+        shrunk = list(shrinking(self.archive, key, max(clear / ratio, 1e-300), least=0))
+        simplest = self._show(next(filter(self._is_refuted_at, reversed(shrunk)), key))
+        if ratio - 1 <= _WORTH_SHOWING * ((simplest.ratio or math.inf) - 1) or whole.allowed:
+            return None, simplest
+        self.highest = key
+        return whole, simplest
 
     def _counterexample_along(self, lines: Sequence[Line]) -> Measured:
         """Return the end of the highest line that grows, made plain in the other variables."""
@@ -279,6 +294,7 @@ class SideSearch:
             found.position = round(position) or None
         if self.domain.forall and (is_final or not found.beyond):
             found.instance = Landscape(self.domain, key).as_lists()
+        self.recorded.append((key, found))
         return found
 
     def _streams(self, key: Key, values: Array) -> dict[str, int]:

@@ -76,6 +76,10 @@ class Settings:
             return False  # a theorem promises nothing beyond its ranges
         return is_allowed and self._can_be_measured(key)
 
+    @property
+    def leaves_out_small_bounds(self) -> bool:
+        return min(map(self.domain.bound, self.domain.examples)) < self.least_bound
+
     def count(self) -> float:
         """Return the number of settings, allowed or not. A real range makes it infinite."""
         return math.prod(space.count() for space in self.spaces.values())

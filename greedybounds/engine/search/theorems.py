@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from greedybounds.analysis import conclusions
 from greedybounds.analysis.proofs import conclude_proof
 from greedybounds.analysis.remarks import CANNOT_FOLLOW
+from greedybounds.bounds.language.certifying import CarefulTrial
 from greedybounds.bounds.language.domain import Domain, Key
 from greedybounds.bounds.language.following import NOT_FOLLOWED, MeanTrial, TailTrial, trial_of
 from greedybounds.bounds.language.grammar import text_of
@@ -21,6 +22,7 @@ from greedybounds.bounds.verdict.heavy_tails import rests_on_rare_runs
 from greedybounds.bounds.verdict.rules import PASSES
 from greedybounds.engine.search.allocator import SearchSampler
 from greedybounds.engine.search.archive import Archive
+from greedybounds.engine.search.audit import Audit, certify
 from greedybounds.engine.search.costs import Costs
 from greedybounds.engine.search.coverage import coverage_of, untested_parts
 from greedybounds.engine.search.ledger import CutShort, Ledger, OverBudget, SettingFailed
@@ -42,6 +44,11 @@ class Plan:
     label: str = ""  # gives it random streams of its own
     ledger: Ledger = field(default_factory=Ledger)
     costs: Costs | None = None
+
+
+class Outcome(NamedTuple):
+    decision: Decision
+    was_misled: bool  # by rounding error. Then the result has not been filled in
 
 
 def described(theorem: Theorem, domain: Domain, policy: str | None = None) -> TheoremResult:
@@ -82,10 +89,16 @@ def check_theorem(
 
     archives, at_the_start = [], ledger.calls
     for own, found, known in statements:
-        before = ledger.calls
+        before, blank = ledger.calls, found.model_copy(update={"notes": list(found.notes)})
         searches = _searches(sweep, theorem, own, plan, partial(trial_of, own, trial))
-        decision = _check_statement(searches, found, known, plan.searches_anyway)
-        if decision and _is_worth_following(searches[0], decision):
+        outcome = _check_statement(searches, found, known, plan.searches_anyway)
+        if outcome and outcome.was_misled:
+            _overwrite(found, blank)
+            careful = partial(CarefulTrial, own, trial.compares_means)
+            again = replace(plan, label=f"{plan.label}careful ", costs=None)
+            searches = _searches(sweep, theorem, own, again, careful)
+            _check_statement(searches, found, known, searches_anyway=True)
+        elif outcome and _is_worth_following(searches[0], outcome.decision):
             searches = _follow(sweep, theorem, own, plan, found) or searches
         archives += [search.archive for search in searches]
         found.runs = ledger.calls - before
@@ -130,9 +143,13 @@ def _follow(
     if _check_statement(searches, again, None, True) is None:
         result.notes.append(f"The mean could not be followed into its tail. {again.reason}")
         return []
-    for name, value in again:
-        setattr(result, name, value)
+    _overwrite(result, again)
     return searches
+
+
+def _overwrite(result: TheoremResult, other: TheoremResult) -> None:
+    for name, value in other:
+        setattr(result, name, value)
 
 
 def _can_be_followed(runs: Runs, key: Key) -> bool:
@@ -146,7 +163,7 @@ def _check_statement(
     result: TheoremResult,
     known: TheoremResult | None,
     searches_anyway: bool,
-) -> Decision | None:
+) -> Outcome | None:
     sweep, domain = searches[0].runs.sweep, searches[0].domain
     result.formula, result.held_fixed = domain.statement.latex(), domain.held_fixed()
     try:
@@ -157,7 +174,7 @@ def _check_statement(
                 search.search()
             if domain.statement.has_constant and not search.stopped_early:
                 search.look_beyond()
-        decision = _decide_and_record(searches, result)
+        outcome = _decide_and_record(searches, result)
     except (CutShort, KeyboardInterrupt) as stop:
         if not isinstance(stop, OverBudget):
             sweep.stop(by_the_user=isinstance(stop, KeyboardInterrupt))
@@ -174,11 +191,11 @@ def _check_statement(
     else:
         if known is not None:
             result.notes.append("The baseline's worst settings were measured again, as a start.")
-        return decision
+        return outcome
     return None
 
 
-def _decide_and_record(searches: Sequence[SideSearch], result: TheoremResult) -> Decision:
+def _decide_and_record(searches: Sequence[SideSearch], result: TheoremResult) -> Outcome:
     first = searches[0]
     untested = list(dict.fromkeys(part for each in searches for part in untested_parts(each)))
     allocators = [search.allocator() for search in searches]
@@ -198,7 +215,16 @@ def _decide_and_record(searches: Sequence[SideSearch], result: TheoremResult) ->
             searches, decision.evidence.sides, allocators, strict=True
         )
     ]
+    audits = []
     if isinstance(first.runs.trial, TailTrial):
         record_tail(result, searches, found)
+    else:
+        audits = [Audit(search, decision) for search in searches]
+    if any(audit.was_misled for audit in audits):
+        return Outcome(decision, was_misled=True)
+    for audit in audits:
+        audit.correct_the_record()
     conclusions.conclude(result, first.domain.statement, decision, found, coverage_of(searches))
-    return decision
+    if result.verdict == "violated" and audits:
+        certify(result, audits)
+    return Outcome(decision, was_misled=False)

@@ -1,0 +1,1 @@
+"""Exact arithmetic, and running an unchanged measure again in it."""
