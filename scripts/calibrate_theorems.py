@@ -14,7 +14,7 @@ import greedybounds as gb
 STATEMENTS = Path(__file__).parent / "statements"
 TUNED = ("standard", "others", "misleading", "disguised", "weak_spots")
 TEXTBOOK = tuple(path.stem for path in sorted(STATEMENTS.glob("textbook_*.py")))
-SETS = (*TUNED, "held_out", "disguised_held_out", *TEXTBOOK)
+SETS = (*TUNED, "held_out", "disguised_held_out", "naive", *TEXTBOOK)
 PASSES = ("tight", "holds")
 
 

@@ -55,7 +55,7 @@ FOR_THE_MEAN = replace(
     MEAN,
     id="paper/multi-regret-mean",
     title="After T0 rounds, the mean regret obeys the same bound, against every adversary.",
-    over={"T": (64, 2048), "p": (2, 8), "k": (2, 8), "s": 1, "sigma": 0.05, "adversary": "any"},
+    over={"T": (256, 4096), "p": (2, 8), "k": (2, 16), "s": 1, "sigma": 0.2, "adversary": "any"},
     limits={"p": "none", "k": "none"},  # growth in T is enough to refute it
     # The noise is the largest for which this warm start is T0.
     derived={
@@ -63,7 +63,6 @@ FOR_THE_MEAN = replace(
         "warm_start": "k * n",
         "kappa": "sigma**2 * sqrt(n / log2(k)) / w",
     },
-    given=(),
     expected="violated",
     finding="After T0 rounds, an arm's error is now and then several times σ. An adversary can "
     "then keep that arm the best and unpulled, so mean regret is linear. The paper claims its "

@@ -2,7 +2,7 @@
 
 Setting: Algorithm 1, against an adversary whose contexts are perturbed by N(0, sigma^2 I).
 Guarantee: with probability 1 - delta, regret after the warm start is at most of order
-kappa (w + sqrt(log(1 / delta))) sqrt(T) / sigma.
+kappa sqrt(w^2 + log(1 / delta)) sqrt(T) / sigma.
 Condition: the warm start has at least 1.5 p rounds. Then no episode has about p of them.
 """
 
@@ -26,7 +26,7 @@ from greedybounds.bounds.paper.paths import (
     on_estimate_from,
 )
 
-HIGH_RATE = f"kappa * (w + sqrt({LOG})) * sqrt(T) / sigma"
+HIGH_RATE = f"kappa * sqrt(w**2 + {LOG}) * sqrt(T) / sigma"
 SINGLE_REGRET = Theorem(
     id="paper/single-regret",
     title="With one parameter, regret grows like √T, after a warm start of 1.5 p rounds.",

@@ -238,14 +238,16 @@ def _shown_ratio(side: Side, profile: Profile) -> float:
 def _requests(
     rule: Rule, side: Side, profile: Profile, trend: Trend, effort: float
 ) -> list[Request]:
-    every_line = trend.whole, trend.last_half, trend.last_third
+    lines = [trend.whole, trend.last_half, trend.last_third]
+    if trend.chance < LIKELY:  # a stretch that is surely steep cannot give the pass that is near
+        lines = [each for each in lines if trend.rise(each)[0] <= trend.tolerance] or lines
     is_rough = trend.growth.scatter > USUAL_SCATTER  # as it is where a search falls short
     request = Request(
         purpose=Purpose.SETTLE,
         side=side,
         profile=profile,
         worth=1.0,
-        runs=_worth_doubling(profile, trend.variance_by_point(*every_line)),
+        runs=_worth_doubling(profile, trend.variance_by_point(*lines)),
         # Further out a rare event is rarer still, so the last point must be known first.
         would_use_further_point=rule is Rule.NOT_FOLLOWED or trend.highs[-1] - trend.lows[-1] < 1,
         would_use_search=True,
