@@ -23,9 +23,14 @@ class Sides(NamedTuple):
     ratio: float
 
 
-def settled(rows: Callable[[], Sequence[Row]], sign: int, has_constant: bool = False) -> Sides:
+def settled(
+    rows: Callable[[], Sequence[Row]],
+    sign: int,
+    has_constant: bool = False,
+    precisions: Sequence[int] | None = None,
+) -> Sides:
     """Return the worst row. ``sign`` is 1 if the left side is claimed to be the smaller."""
-    for bits in _BITS:
+    for bits in precisions or _BITS:
         try:
             with precision(bits):
                 accepts_ties = has_constant or bits >= _ENOUGH_FOR_A_TIE

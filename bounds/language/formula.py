@@ -6,7 +6,7 @@ import operator
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import reduce
 from itertools import pairwise
 from typing import Any
@@ -14,18 +14,15 @@ from typing import Any
 import numpy as np
 
 from greedybounds.bounds.exact import library, real
-from greedybounds.bounds.language.grammar import (
-    FUNCTIONS,
-    Named,
-    Reader,
-    binary,
-    text_of,
-    unknown_name,
-)
+from greedybounds.bounds.notation.errors import Misread, reading, unknown_name
+from greedybounds.bounds.notation.functions import BASIC, SPELLINGS
+from greedybounds.bounds.notation.parser import parse
+from greedybounds.bounds.notation.syntax import Named, binary, names_in, place_of, text_of
+from greedybounds.bounds.notation.words import OpenVocabulary
 from greedybounds.bounds.statistics.rates import Rate
 
 Evaluator = Callable[[ast.expr, Mapping[str, Any]], Any]
-MOST_CHARACTERS = 1000
+_NEED_NO_MEASURE = ("norm", "inner", "integral", "indicator", "transpose", "infinity")
 _MOST_POWER = 1000  # for all the constant exponents around one symbol, multiplied
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
@@ -55,21 +52,10 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
     "ceil": lambda value: float(math.ceil(value)),
     "floor": lambda value: float(math.floor(value)),
 }
-_ON_ARRAYS: dict[str, Any] = {name: getattr(np, name) for name in FUNCTIONS} | {
+_ON_ARRAYS: dict[str, Any] = {name: getattr(np, name) for name in BASIC} | {
     "min": lambda *parts: reduce(np.minimum, parts),
     "max": lambda *parts: reduce(np.maximum, parts),
 }
-
-
-@contextmanager
-def reading(text: str, kind: str) -> Iterator[None]:
-    """Refuse anything but a short text, and quote it in any error."""
-    if not isinstance(text, str) or len(text) > MOST_CHARACTERS:
-        raise ValueError(f"a {kind} must be text of at most {MOST_CHARACTERS} characters")
-    try:
-        yield
-    except ValueError as error:
-        raise ValueError(f'cannot read the {kind} "{" ".join(text.split())}": {error}') from None
 
 
 class Formula:
@@ -85,8 +71,8 @@ class Formula:
             self.text, self.tree = text_of(text), text
         else:
             with reading(text, "formula"):
-                reader = Reader(known, letters)
-                self.text, self.tree = text.strip(), reader.tree(reader.tokens(text))
+                words = OpenVocabulary(known, letters)
+                self.text, self.tree = text.strip(), parse(words.tokens(text), words)
         self._check(self.tree)
         self.names = names_in(self.tree)
 
@@ -205,12 +191,6 @@ class Condition(Formula):
         return number(node, values)
 
 
-def names_in(tree: ast.expr) -> frozenset[str]:
-    nodes = list(ast.walk(tree))
-    called = [node.func for node in nodes if isinstance(node, ast.Call)]
-    return frozenset(n.id for n in nodes if isinstance(n, ast.Name) and n not in called)
-
-
 def _factors(node: ast.expr, power: float) -> Iterator[tuple[ast.expr, float]]:
     match node:
         case ast.BinOp(left, ast.Mult() | ast.Div() as op, right):
@@ -258,7 +238,7 @@ def _check_arithmetic(node: ast.expr, power: float = 1.0) -> None:
             parts = [left, right]
         case ast.Call(ast.Name(name), parts, []):
             if name not in _FUNCTIONS:
-                raise unknown_name("function", name, _FUNCTIONS)
+                raise _no_such_function(name, node)
             if len(parts) < 2 if name in ("min", "max") else len(parts) != 1:
                 raise ValueError(f"{ast.unparse(node)} has the wrong number of arguments")
         case _:
@@ -271,6 +251,15 @@ def _check_arithmetic(node: ast.expr, power: float = 1.0) -> None:
         _check_arithmetic(part, power if power <= _MOST_POWER else 1.0)
     if power > _MOST_POWER or not (names_in(node) or math.isfinite(_constant(node))):
         raise ValueError(f"{ast.unparse(node)[:60]} is too large")
+
+
+def _no_such_function(name: str, node: ast.expr) -> ValueError:
+    if name in SPELLINGS or name.endswith("_over") or name in _NEED_NO_MEASURE:
+        shown = name.replace("_over", " over an index")
+        remedy = "let the measure return its value, or state the theorem with no measure"
+        return Misread(f"{shown} cannot stand in a formula beside a measure; {remedy}", place_of(node))
+    unknown = unknown_name("function", name, _FUNCTIONS)
+    return Misread(f"{unknown} (if {name} is a factor, write {name} * before the bracket)", place_of(node))
 
 
 def _constant(node: ast.expr) -> float:
@@ -293,7 +282,7 @@ def _exact(node: ast.expr, values: Mapping[str, Any]) -> Any:
             return library.CONSTANTS[repr(value)]()
         return real.real(values[value]) if isinstance(value, str) else real.decimal(value)
 
-    functions = {name: library.stand_in(getattr(np, name), "np") for name in FUNCTIONS}
+    functions = {name: library.stand_in(getattr(np, name), "np") for name in BASIC}
     functions |= {name: library.BUILTINS[name] for name in ("min", "max")}
     return _walk(node, leaf, functions)
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from greedybounds.bounds.labels import label
-from greedybounds.bounds.language.grammar import unknown_name
+from greedybounds.bounds.notation.errors import unknown_name
 from greedybounds.bounds.language.sides import POSITION
 
 Variables = dict[str, Any]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from greedybounds.bounds.language.formula import Formula
-from greedybounds.bounds.language.grammar import binary
+from greedybounds.bounds.notation.syntax import binary
 
 
 class Probability:

@@ -5,22 +5,25 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from copy import deepcopy
-from itertools import accumulate
 from typing import Any, Literal
 
-from lark import Token
-
-from greedybounds.bounds.language.formula import Formula, names_in, reading
-from greedybounds.bounds.language.grammar import (
+from greedybounds.bounds.language.formula import Formula
+from greedybounds.bounds.language.typesetting import tex
+from greedybounds.bounds.notation.errors import reading
+from greedybounds.bounds.notation.functions import SPELLINGS
+from greedybounds.bounds.notation.parser import parse
+from greedybounds.bounds.notation.spellings import RELATIONS
+from greedybounds.bounds.notation.syntax import (
     ORDER,
-    UNKNOWN_CONSTANT,
     Named,
-    Reader,
     binary,
     call,
+    is_unknown_constant,
+    names_in,
     text_of,
 )
-from greedybounds.bounds.language.notation import UPRIGHT, tex
+from greedybounds.bounds.notation.tokens import Token, split
+from greedybounds.bounds.notation.words import OpenVocabulary
 
 CONSTANT = "C"
 Sense = Literal["upper", "lower"]
@@ -29,7 +32,7 @@ _SIDES: dict[str, tuple[Sense, ...]] = {"<=": ("upper",), ">=": ("lower",), "~":
 _TEX = {"<=": r"\leq", ">=": r"\geq", "~": r"\asymp"}
 _ORDERS = {"O": "<=", "Omega": ">=", "Theta": "~"}
 _IMPLIED_ORDERS = {"≲": "O", "≳": "Omega", "≍": "Theta"}
-_SAME_AS = {"<": "<=", ">": ">=", "∼": "~", "==": "=", "≲": "<=", "≳": ">=", "≍": "~"}
+_SAME_AS = {"<": "<=", ">": ">=", "∼": "~", "∈": "=", "≲": "<=", "≳": ">=", "≍": "~"}
 _UP_TO_LOGS = " up to log factors"
 _ALWAYS = " always"  # marks a step that is about every run, whatever its theorem is about
 _ONE = ast.Constant(1)
@@ -47,32 +50,31 @@ class Statement:
         of_means: bool = False,
     ) -> None:
         """``of_means`` says that it is about the means of a random measure."""
-        reader = Reader(known, letters)
+        words = OpenVocabulary(known, letters)
         with reading(text, "statement"):
-            self.is_always = text.strip().endswith(_ALWAYS)
-            text = text.strip().removesuffix(_ALWAYS).removesuffix(",")
-            tokens = reader.tokens(text.removesuffix(_UP_TO_LOGS))
-            if sum(token.type == "RELATION" for token in tokens) > 1 and "\\" in text:
-                tokens = [token for token in tokens if token != "~"]  # it is a space in TeX
-            places = [at for at, token in enumerate(tokens) if token.type == "RELATION"]
-            if len(places) != 1:
-                raise ValueError(_FORM)
-            left, sign, right = tokens[: places[0]], tokens[places[0]], tokens[places[0] + 1 :]
-            self.is_one_mean = _is_one_mean(left, reader)
-            self.averaged: set[str] = set()  # the names whose means a formula is applied to
-            if self.is_one_mean:
-                left = left[1:]
-            left, right = (self._without_means(side, reader) for side in (left, right))
-            self.left = Formula(_left(reader, left))
+            self.is_always = text.rstrip().endswith(_ALWAYS)
+            text = text.rstrip().removesuffix(_ALWAYS).removesuffix(",")
+            sides, signs = split(words.unsplit(text.removesuffix(_UP_TO_LOGS)), *RELATIONS)
+            if len(signs) != 1:
+                raise ValueError(_FORM + (". Put the links of a chain in steps" if signs else ""))
+            sign, is_tex = signs[0].text, "\\" in text
+            left = _left(words, sides[0], is_tex)
+            self.is_one_mean = _mean_in(left) is not None
+            means = _WithoutMeans()
+            left = _as_a_name(_mean_in(left) or left, words)
+            left, tree = map(means.visit, (left, parse(words.split(sides[1], is_tex), words)))
+            self.averaged = means.names  # the names whose means a formula is applied to
+            if not isinstance(left, ast.Name) and _Constants(left, words.known).are_present:
+                raise ValueError("unknown constants belong on the right")
+            self.left = Formula(left)
             if self.is_one_mean and isinstance(self.left.tree, ast.Name) and self.averaged:
                 self.averaged |= self.left.names
             elif of_means and not (self.is_one_mean or self.is_always):
-                self.averaged |= _under_a_variable_root(self.left.tree, reader.known)
-            tree = reader.tree(right)
+                self.averaged |= _under_a_variable_root(self.left.tree, words.known)
             if sign in _IMPLIED_ORDERS and not _order(tree):
                 tree = call(_IMPLIED_ORDERS[sign], tree)
-            constants = _Constants(tree, reader)
-            self.relation = _relation(_SAME_AS.get(sign, str(sign)), constants.orders)
+            constants = _Constants(tree, words.known)
+            self.relation = _relation(_SAME_AS.get(sign, sign), constants.orders)
             self.bound = Formula(constants.reduced)
             self._terms = list(map(Formula, constants.terms))
             self.has_constant = CONSTANT in self.bound.names
@@ -84,18 +86,6 @@ class Statement:
         named = {repr(number) for number in numbers if isinstance(number, Named)}
         self.constants = (constants.names | named) - {CONSTANT}  # such as c, e and pi
         self.quantity, self.sides = self.left.text, _SIDES[self.relation]
-
-    def _without_means(self, tokens: list[Token], reader: Reader) -> list[Token]:
-        """Replace each E[name] by the name, and note it."""
-        found = list(tokens)
-        for at in reversed(range(len(tokens))):
-            if _opens_a_mean(tokens[at:], reader):
-                if not _is_one_mean(tokens[at : at + 4], reader) or tokens[at + 2].type != "NAME":
-                    raise ValueError("a mean can stand around one name, or the whole left side")
-                name = tokens[at + 2].removeprefix(UPRIGHT)
-                self.averaged.add(reader.declared(name) or name)
-                found[at : at + 4] = [tokens[at + 2]]
-        return found
 
     @property
     def takes_means_first(self) -> bool:
@@ -156,16 +146,26 @@ class _Averaging(ast.NodeTransformer):
         return ast.Subscript(ast.Name("E"), node) if node.id in self.names else node
 
 
-def _opens_a_mean(tokens: list[Token], reader: Reader) -> bool:
-    return tokens[:1] == ["𝔼"] or (tokens[:2] == ["E", "["] and "E" not in reader.known)
+class _WithoutMeans(ast.NodeTransformer):
+    """Replaces each E[name] by the name, and notes it."""
+
+    def __init__(self) -> None:
+        self.names: set[str] = set()
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        if (inner := _mean_in(node)) is None:
+            return self.generic_visit(node)
+        if not isinstance(inner, ast.Name):
+            raise ValueError("a mean can stand around one name, or the whole left side")
+        self.names.add(inner.id)
+        return inner
 
 
-def _is_one_mean(tokens: list[Token], reader: Reader) -> bool:
-    if not (_opens_a_mean(tokens, reader) and tokens[1:]):
-        return False
-    depths = list(accumulate((token in "([{") - (token in ")]}") for token in tokens[1:]))
-    is_bare = tokens[1].type == "NAME" and (len(tokens) == 2 or tokens[2] == "(")
-    return is_bare or (depths[-1] == 0 and all(depths[:-1]) and len(depths) > 1)
+def _mean_in(tree: ast.expr) -> ast.expr | None:
+    match tree:
+        case ast.Call(ast.Name("E"), [inner]):
+            return inner
+    return None
 
 
 def _under_a_variable_root(tree: ast.expr, known: Collection[str]) -> set[str]:
@@ -177,19 +177,24 @@ def _under_a_variable_root(tree: ast.expr, known: Collection[str]) -> set[str]:
     return set()
 
 
-def _left(reader: Reader, tokens: list[Token]) -> ast.expr:
+def _left(words: OpenVocabulary, tokens: list[Token], is_tex: bool) -> ast.expr:
     """One word is the quantity's name, whatever it spells. So is R in R(T), and in E[R]."""
-    kinds = "".join("n" if token.type == "NAME" else token for token in tokens)
-    if re.fullmatch(r"\[[^\[\]]*\]|\(n\)", kinds):
-        return _left(reader, tokens[1:-1])
-    if found := re.fullmatch(r"n(\(n(,n)*\))?", kinds):
-        word = tokens[0].removeprefix(UPRIGHT)
-        name = reader.declared(word) or word
-        if not (found[1] and (name in reader.known or reader.is_function(word, tokens[1]))):
-            return ast.Name(name)
-    tree = reader.tree(tokens)
-    if _Constants(tree, reader).are_present:
-        raise ValueError("unknown constants belong on the right")
+    kinds = "".join("w" if token.kind == "word" else token.text for token in tokens)
+    if kinds in ("w", "(w)", "[w]"):
+        word = tokens[kinds.index("w")].text
+        return ast.Name(words.declared(word) or word)
+    if found := re.fullmatch(r"(𝔼|[𝔼w]\[|𝔼\()?(w)(\(w(,w)*\))?[])]?", kinds):
+        at = found.start(2)
+        tokens = [*tokens[:at], tokens[at]._replace(kind="name"), *tokens[at + 1 :]]
+    return parse(words.split(tokens, is_tex), words)
+
+
+def _as_a_name(tree: ast.expr, words: OpenVocabulary) -> ast.expr:
+    """R(T) is the quantity R, if T is a variable."""
+    match tree:
+        case ast.Call(ast.Name(name), parts) if name not in (*SPELLINGS, "norm", "inner"):
+            if all(isinstance(part, ast.Name) and part.id in words.known for part in parts):
+                return ast.Name(name)
     return tree
 
 
@@ -215,9 +220,9 @@ class _Constants:
     together they can scale the whole bound.
     """
 
-    def __init__(self, tree: ast.expr, reader: Reader) -> None:
-        unknown = names_in(tree) - (reader.known - {CONSTANT})
-        self.names = {name for name in unknown if re.fullmatch(UNKNOWN_CONSTANT, name)}
+    def __init__(self, tree: ast.expr, known: set[str]) -> None:
+        unknown = names_in(tree) - (known - {CONSTANT})
+        self.names = {name for name in unknown if is_unknown_constant(name)}
         orders = list(filter(None, map(_order, ast.walk(tree))))
         self.orders, self.hide_logs = {each[1] for each in orders}, any(o[2] for o in orders)
         self.powers: dict[str, set[float]] = defaultdict(set)
@@ -229,7 +234,11 @@ class _Constants:
         try:
             rest, scales = self._without(tree, 1.0)
             if self.powers and not scales:
-                raise ValueError("C must multiply the whole bound, as in C * (a + b)")
+                names = " and ".join(sorted(self.names - {CONSTANT}))
+                cause = f". {names} is read as an unknown constant; if it is measured, rename it"
+                raise ValueError(
+                    f"C must multiply the whole bound, as in C * (a + b){cause if names else ''}"
+                )
             if any(min(powers) < 0 < max(powers) for powers in self.powers.values()):
                 raise ValueError("a constant both raises and lowers the bound; give it a value")
         except ValueError:

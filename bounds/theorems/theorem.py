@@ -19,7 +19,7 @@ from greedybounds.bounds.bandit.structure import dimension_of
 from greedybounds.bounds.language.claim import Claim, expected_verdicts, require_id
 from greedybounds.bounds.language.domain import Domain
 from greedybounds.bounds.language.formula import Formula
-from greedybounds.bounds.language.grammar import unknown_name
+from greedybounds.bounds.notation.errors import unknown_name
 from greedybounds.bounds.language.instances import Box, read_spaces
 from greedybounds.bounds.language.measure import Function, FunctionMeasure, Measure
 from greedybounds.bounds.language.probability import Probability

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from greedybounds.bounds.language.notation import GREEK
+from greedybounds.bounds.notation.spellings import GREEK
 from greedybounds.bounds.language.statement import Statement
 from greedybounds.report.tables import as_text, numeric_columns
 from greedybounds.report.wording import one_line

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from greedybounds.analysis.conclusions import how_often
-from greedybounds.bounds.language.notation import name_in_tex
+from greedybounds.bounds.notation.spellings import name_in_tex
 from greedybounds.report import wording
 from greedybounds.report.instances import in_words
 from greedybounds.report.markup import latex_text

@@ -1,0 +1,1 @@
+"""Checking a statement that has no measure: floats search in batches, and exact numbers decide."""

@@ -1,0 +1,170 @@
+"""The search of one link, over its sizes and ever further out, with each find judged exactly."""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from greedybounds.bounds.notation.evaluation import TooLarge
+from greedybounds.bounds.notation.problem import Link, Problem
+from greedybounds.core.arrays import Array
+from greedybounds.engine.formulas import plainer
+from greedybounds.engine.formulas.batch import NO_VALUE, Batch
+from greedybounds.engine.formulas.climb import CLEARLY_BROKEN, Climbed, climb
+from greedybounds.engine.formulas.exact import Judged, judge
+from greedybounds.engine.formulas.sizes import Sizes, choices_of
+
+# How far from 1 the numbers may go in each stage, and its share of the work.
+STAGES = ((30.0, 0.5), (1e4, 0.3), (1e12, 0.2))
+_WORK = 6e7  # with no sizes; about a tenth of a second
+_WORK_WITH_SIZES = 7e8
+_WORK_WITH_EQUALITIES = 2  # times as much
+_DOUBT = 1e-6  # a score that exact arithmetic must explain
+_MOST_JUDGED = 150
+_MOST_JUDGED_WITH_INTEGRALS = 16
+_PROPOSALS = 3  # from one climb
+_VALUELESS = 4  # points of one climb, at which floats gave no value, that are judged
+
+
+@dataclass
+class Findings:
+    broken: Judged | None = None
+    undefined: Judged | None = None
+    doubted: Judged | None = None  # floats break the link there, and exact arithmetic cannot tell
+    closest: Judged | None = None
+    closest_score: float = NO_VALUE
+    points: int = 0
+    inside: int = 0  # first points that met the hypotheses
+    valueless: int = 0  # those of them at which floats gave no value
+    is_any_inside: bool = False
+    has_skipped_a_face: bool = False
+    is_too_large: bool = False  # whether some sizes were
+    was_cut_short: bool = False
+    largest: Sizes | None = None  # of each size that was tried
+
+
+class Search:
+    def __init__(self, problem: Problem, link: Link, effort: float, rng: np.random.Generator, deadline: float | None = None) -> None:
+        self.problem, self.link, self.effort, self.rng = problem, link, effort, rng
+        self.deadline = deadline or math.inf
+        self.found = Findings()
+        self.has_equalities = any(each.needs_solving for each in problem.conditions)
+        self.sizes = problem.sizes_of(link)
+        self._judged_left = _MOST_JUDGED_WITH_INTEGRALS if link.is_approximate else _MOST_JUDGED
+        self._too_large: list[Sizes] = []
+        self._best: tuple[Batch, Array] | None = None
+
+    def run(self) -> Findings:
+        choices = choices_of(self.problem, self.sizes, self.effort, self.rng)
+        work = self.effort * (_WORK_WITH_SIZES / max(len(choices), 6) if self.sizes else _WORK)
+        work *= _WORK_WITH_EQUALITIES if self.has_equalities else 1
+        for reach, share in STAGES:
+            for sizes in choices:
+                if self.found.broken is None:
+                    self.climb(sizes, reach, work * share)
+        if self._best and not self.found.broken:
+            self.found.closest = self.plain_version(*self._best, self.found.closest_score - 1e-3)
+            if self.found.closest and self.found.closest.outcome == "broken":
+                self.found.broken = self.found.closest
+        return self.found
+
+    def climb(self, sizes: Sizes, reach: float, work: float, starts: Array | None = None) -> tuple[Batch, Climbed] | None:
+        found = self.found
+        found.was_cut_short |= time.monotonic() > self.deadline
+        if found.was_cut_short or any(all(sizes[n] >= own[n] for n in own) for own in self._too_large):
+            return None
+        try:
+            batch = Batch(self.problem, self.link, sizes)
+            if batch.layout.is_empty:
+                return None
+            climbed = climb(batch, reach, work, self.rng, starts)
+            self._note(batch, climbed)
+            self._look_at_valueless(batch, climbed.valueless)
+            if not self.link.has_constant:
+                self._propose(batch, climbed)
+        except TooLarge:
+            self._too_large.append(sizes)
+            found.is_too_large = True
+            return None
+        return batch, climbed
+
+    def _note(self, batch: Batch, climbed: Climbed) -> None:
+        found, sizes = self.found, batch.layout.sizes
+        found.points += batch.evaluations
+        found.inside += climbed.inside
+        found.valueless += len(climbed.valueless)
+        if climbed.scores[0] >= NO_VALUE:
+            found.is_any_inside = True
+            found.largest = {name: max(size, (found.largest or sizes)[name]) for name, size in sizes.items()}
+        # A later point is likely to be less plain, so it must be clearly closer.
+        if min(climbed.scores[0], math.inf if self.link.has_constant else 0) > found.closest_score + 1e-3:
+            found.closest_score, self._best = min(climbed.scores[0], 0), (batch, climbed.points[0])
+
+    def judge(self, batch: Batch, point: Array) -> Judged:
+        self._judged_left -= 1
+        return judge(batch, point)
+
+    def _look_at_valueless(self, batch: Batch, points: Array) -> None:
+        """Floats may only have overflowed. Exact arithmetic tells that from a true lack of value."""
+        on_a_face = batch.layout.is_on_a_face(points)
+        self.found.has_skipped_a_face |= bool(on_a_face.any())
+        if self.found.undefined or on_a_face.all():
+            return
+        for point in plainer.plainest_first(points[~on_a_face])[:_VALUELESS]:
+            if self._judged_left <= _MOST_JUDGED_WITH_INTEGRALS // 2:  # the rest is for proposals
+                return
+            judged = self.judge(batch, point)
+            if judged.outcome in ("undefined", "broken"):
+                plain = (self.judge(batch, each) for each in plainer.roundings(batch.layout, point)[:4])
+                judged = next((each for each in plain if each.outcome == judged.outcome), judged)
+                setattr(self.found, judged.outcome, judged)
+                return
+
+    def _propose(self, batch: Batch, climbed: Climbed) -> None:
+        link = self.link
+        least = 1e-7 if link.is_approximate else 1e-8 if self.has_equalities else 1e-14
+        least = -1e-9 if link.sign == "<" else least
+        above = np.flatnonzero(climbed.scores > least)
+        for at in dict.fromkeys(above[np.linspace(0, len(above) - 1, _PROPOSALS).astype(int)] if above.size else []):
+            score = float(climbed.scores[at])
+            if self._judged_left <= 0 and score < _DOUBT:
+                return
+            judged = self.plain_version(batch, climbed.points[at], min(score / 2, CLEARLY_BROKEN) if score > 0 else least, "broken")
+            if judged and judged.outcome == "broken":
+                self.found.broken = judged
+                return
+            if judged and judged.outcome == "unknown" and score > _DOUBT:
+                self.found.doubted = self.found.doubted or judged
+                return
+
+    def plain_version(self, batch: Batch, point: Array, least_score: float, wanted: str = "holds") -> Judged | None:
+        """Return the verdict on the plainest point near this one that has the wanted outcome."""
+        last = None
+        for count, candidate in enumerate(self._candidates(batch, point, least_score)):
+            judged = self.judge(batch, candidate)
+            if judged.outcome in (wanted, "broken") and self._is_close(judged, least_score, wanted):
+                return judged
+            last = last if judged.outcome == "outside" else judged
+            if batch.link.is_approximate and count:
+                break
+        return last
+
+    def _is_close(self, judged: Judged, least_score: float, wanted: str) -> bool:
+        """With an equality, floats cannot vet a rounded point, so its exact sides must."""
+        if wanted == "broken" or judged.outcome == "broken" or not self.has_equalities or not judged.sides:
+            return True
+        small, big = judged.sides.left, judged.sides.right
+        if self.link.has_constant:
+            return judged.sides.ratio >= math.exp(least_score)
+        return small - big >= least_score * (abs(small) + abs(big))
+
+    def _candidates(self, batch: Batch, point: Array, least_score: float) -> Iterator[Array]:
+        if self.has_equalities:
+            yield from plainer.roundings(batch.layout, point)
+            return
+        for start in (plainer.simplified(batch, point, least_score), point):
+            points = plainer.roundings(batch.layout, start)
+            yield from points[batch.scores(points) >= least_score][:3] if len(points) else []
+        yield point
