@@ -12,7 +12,7 @@ maximum = np.frompyfunc(lambda a, b: real(a).maximum(b), 2, 1)
 minimum = np.frompyfunc(lambda a, b: real(a).minimum(b), 2, 1)
 
 
-class Exact(np.ndarray):  # type: ignore[type-arg]
+class Exact(np.ndarray):
     """An array of Real. Whole numbers are held so too, as numpy's own would overflow."""
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
@@ -51,10 +51,10 @@ class Exact(np.ndarray):  # type: ignore[type-arg]
     def argsort(self, *args: Any, **options: Any) -> Any:
         return np.asarray(self).argsort(*args, **options)
 
-    def any(self, *args: Any, **options: Any) -> Any:  # type: ignore[override]
+    def any(self, *args: Any, **options: Any) -> Any:
         return self.astype(bool).any(*args, **options)
 
-    def all(self, *args: Any, **options: Any) -> Any:  # type: ignore[override]
+    def all(self, *args: Any, **options: Any) -> Any:
         return self.astype(bool).all(*args, **options)
 
 
@@ -69,7 +69,7 @@ def kind_of(dtype: Any) -> str:
     found = np.dtype(getattr(dtype, "stands_for", dtype))
     if found.kind == "c" or (found.kind in "fiu" and found.itemsize < 8):
         raise NotExact(f"np.{found}")
-    return found.kind
+    return str(found.kind)
 
 
 def as_index(index: Any) -> Any:

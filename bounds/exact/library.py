@@ -54,7 +54,7 @@ OF_NUMBERS: dict[str, Callable[..., Any]] = {
     "pow": operator.pow,
     "float_power": operator.pow,
     "square": lambda x: x**2,
-    "hypot": lambda *parts: sum(x**2 for x in parts).sqrt(),
+    "hypot": lambda *parts: real(sum(x**2 for x in parts)).sqrt(),
     "copysign": lambda x, y: abs(x) if y >= 0 else -abs(x),
     "logaddexp": lambda x, y: (x.exp() + y.exp()).log(),
     "ndtr": lambda x: (-x / real(2).sqrt()).erfc() / 2,
@@ -162,7 +162,8 @@ class Float(metaclass=_StandsForFloat):
     """Stands for ``float`` and ``np.float64``."""
 
 
-BUILTINS: dict[str, Any] = vars(builtins) | {
+BUILTINS: dict[str, Any] = {
+    **vars(builtins),
     "float": Float,
     "max": _extreme(maximum, max),
     "min": _extreme(minimum, min),

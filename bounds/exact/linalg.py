@@ -125,14 +125,14 @@ def eigvals(matrix: Any) -> Any:
     return np.array(list(map(Complex, values)), dtype=object).view(Spectrum)
 
 
-class Spectrum(np.ndarray):  # type: ignore[type-arg]
+class Spectrum(np.ndarray):
     """Eigenvalues, some of which may be Complex."""
 
     def __abs__(self) -> Any:
         return array_of([abs(each) for each in self.flat])
 
-    @property
-    def real(self) -> Any:  # type: ignore[override]
+    @property  # type: ignore[misc]
+    def real(self) -> Any:
         return array_of([each.real for each in self.flat])
 
 
@@ -181,7 +181,8 @@ def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> A
         return (x != 0).sum(axis=axis, keepdims=keepdims)
     if real(ord).is_infinite:
         return (abs(x).max if ord > 0 else abs(x).min)(axis=axis, keepdims=keepdims)
-    return (abs(x) ** real(ord)).sum(axis=axis, keepdims=keepdims) ** (1 / real(ord))
+    powers: Any = abs(x) ** real(ord)
+    return powers.sum(axis=axis, keepdims=keepdims) ** (1 / real(ord))
 
 
 def _matrix_norm(matrix: Any, order: Any) -> Any:

@@ -6,7 +6,7 @@ of numpy's functions, which is how numpy finds them for an array of objects.
 
 import math
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
@@ -64,7 +64,10 @@ def real(number: Any) -> "Real":
     return Real(arb(float(number), abs(number) * _ERROR_OF_A_FLOAT))
 
 
-def _binary(method: Callable[["Real", "Real"], Any]) -> tuple[Any, Any]:
+Operator = Callable[["Real", Any], "Real"]
+
+
+def _binary(method: Callable[["Real", "Real"], Any]) -> tuple[Operator, Operator]:
     """Return an operator and its reflection. Arrays are left to numpy."""
 
     def forward(self: "Real", other: Any) -> Any:
@@ -136,7 +139,7 @@ def _power(base: "Real", exponent: "Real") -> "Real":
     return (exponent * base.log()).exp()
 
 
-def _of_balls(name: str, exact: dict[float, float] | None = None) -> Callable[["Real"], "Real"]:
+def _of_balls(name: str, exact: Mapping[float, float] | None = None) -> Callable[["Real"], "Real"]:
     """Return one of flint's functions. ``exact`` has its values at 0, 1 and infinity."""
     known = exact or {}
 

@@ -18,7 +18,7 @@ from copy import deepcopy
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from types import CellType, CodeType, FrameType, FunctionType, MethodType, ModuleType
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from bytecode import BinaryOp, Bytecode, Instr
@@ -78,18 +78,18 @@ class _Operator:
 
 @cache
 def _rewritten(code: CodeType) -> CodeType:
-    bytecode, instructions = Bytecode.from_code(code), []
+    bytecode, instructions = Bytecode.from_code(code), list[Any]()
     for each in bytecode:
         if isinstance(each, Instr) and each.opcode in dis.hasconst:
             is_code = isinstance(each.arg, CodeType)
-            each.arg = _rewritten(each.arg) if is_code else lifted(each.arg)  # type: ignore[arg-type]
+            each.arg = _rewritten(each.arg) if is_code else lifted(each.arg)
         elif isinstance(each, Instr) and each.name == "BINARY_OP":
-            kind = BinaryOp(each.arg).name
+            kind = BinaryOp(cast(int, each.arg)).name
             if name := _OPERATORS.get(kind.removeprefix("INPLACE_")):
                 in_place = "i" if kind.startswith("INPLACE_") else ""
                 instructions += [
                     Instr("BUILD_TUPLE", 2, location=each.location),
-                    Instr("LOAD_CONST", _Operator(in_place + name), location=each.location),  # type: ignore[arg-type]
+                    Instr("LOAD_CONST", _Operator(in_place + name), location=each.location),
                 ]
                 each.arg = BinaryOp.OR
         instructions.append(each)

@@ -160,15 +160,24 @@ class CarefulTrial(Trial):
             and self.roughness(values, rng, PRECISION).misfit * _ROUGHNESS_FACTOR > margin
         ):
             return {SKIPPED: True}
-        if 0 < margin < _LONGEST_PATH and not domain.statement.has_constant:
-            # Rounding makes a sawtooth, whose teeth are about as long as they are high.
-            rough = self.roughness(values, rng, min(10 * margin, _LONGEST_PATH))
-            if rough.misfit * _ROUGHNESS_FACTOR > margin and self.sign * (rough.least - 1) <= 0:
-                return {SKIPPED: True, MAY_BE_ROUNDING: True}
+        is_narrow = 0 < margin < _LONGEST_PATH and not domain.statement.has_constant
+        if is_narrow and self._is_on_a_sawtooth(values, rng, margin):
+            return {SKIPPED: True, MAY_BE_ROUNDING: True}
         if domain.sides.name in run:
             rows = np.reshape(run[domain.sides.name], (-1, 3))
             run[domain.sides.name] = domain.sides.worst(rows, self.sign).tolist()
         return {RATIO: float(np.clip(ratio, -1e200, 1e200))}
+
+    def _is_on_a_sawtooth(self, values: Values, rng: np.random.Generator, margin: float) -> bool:
+        """Rounding makes teeth about as long as they are high, and at least the margin high."""
+        length = margin
+        while length < _LONGEST_PATH:
+            length = min(10 * length, _LONGEST_PATH)
+            rough = self.roughness(values, rng, length)
+            is_jagged = rough.misfit * _ROUGHNESS_FACTOR > max(margin, rough.change / 3)
+            if is_jagged and self.sign * (rough.least - 1) <= 0:
+                return True
+        return False
 
     def roughness(self, values: Values, rng: np.random.Generator, length: float) -> Roughness:
         """Follow the ratio as the real inputs shrink by up to that share (Moré and Wild, 2011)."""

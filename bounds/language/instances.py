@@ -132,7 +132,7 @@ class Box:
         numbers, steps = self.between(units), self._steps
         if self._is_wide:
             steps = 10.0 ** (_DIGITS - np.floor(np.log10(np.maximum(np.abs(numbers), 1))))
-            steps = np.maximum(steps, 1)  # type: ignore[assignment]
+            steps = np.maximum(steps, 1)
         on_grid = np.rint(numbers * steps) / steps
         return np.asarray(np.minimum(np.maximum(on_grid, low), high) + 0.0)  # -0 becomes 0
 

@@ -130,8 +130,8 @@ def judged_values(
     """Return what is held against the bound in each run, and the rows behind that, if any."""
     sides = domain.sides
     if all(RATIO in run for run in runs):
-        rows = [run[sides.name][:3] for run in runs if sides.name in run]
-        return np.array([run[RATIO] for run in runs]) * bound, np.array(rows) if rows else None
+        worst = [run[sides.name][:3] for run in runs if sides.name in run]
+        return np.array([run[RATIO] for run in runs]) * bound, np.array(worst) if worst else None
     if sides.statement.takes_means_first and not all(sides.name in run for run in runs):
         ratios, rows = sides.at_the_means(runs, sign)
         return ratios * bound, rows

@@ -30,7 +30,8 @@ MULTI_REGRET = Theorem(
     statement=f"regret_after_warm_start <= C * sqrt(k) * {HIGH_RATE} * {FOR_LARGE_SIGMA}",
     probability=OFTEN,
     bandit=Bandit(model="multi"),
-    over={**{name: RANGES[name] for name in RANGES if name != "kappa"}, "n": (12, 192), **DELTA},
+    over={name: RANGES[name] for name in RANGES if name != "kappa"}
+    | {"p": (8, 32), "n": (16, 192), **DELTA},
     # Each arm gets n pulls. The noise is the largest for which that makes T0, as less only helps.
     derived={
         "kappa": "sigma**2 * sqrt(n / log2(k) / (w**2 + log(k / delta)))",

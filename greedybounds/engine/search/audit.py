@@ -59,7 +59,7 @@ class Audit:
         else:
             keys = [key for key, _ in search.recorded]
             keys += [cast(Key, p.key) for each in own if each.side for p in each.side.points]
-            keys.sort(key=search.archive.score, reverse=True)
+            keys.sort(key=lambda key: search.archive.score(cast(Key, key)), reverse=True)
         return [key for key in dict.fromkeys(keys) if key is not None and self.runs.is_exact(key)]
 
     @property

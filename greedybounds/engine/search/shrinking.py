@@ -73,7 +73,8 @@ def climbed(archive: Archive, key: Key, line: Line) -> Key:
     """A refutation may come before the search has settled, so its instance gets one more climb."""
     if (climbs := archive.climbs) is None:
         return key
-    jobs = climbs.jobs(key, key, line.keys, _TO_SETTLE, archive.climbing_runs(key))
+    budget, _ = climbs.afforded(_TO_SETTLE)
+    jobs = climbs.jobs(key, key, line.keys, budget, archive.climbing_runs(key))
     count, statistic = archive.first_rung(key) * TUNING.halving, archive.statistic
     values = archive.ratios(dict.fromkeys([key, *climbs(jobs)], count))
     return max(values, key=lambda each: statistic.sign * statistic.level(values[each]))
