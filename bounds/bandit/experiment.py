@@ -58,6 +58,7 @@ FIELDS = SYMBOLS | {field.name: field.name for field in fields(Bandit)}
 _SETTING_UP = 1000  # a run costs about as much to set up as so many rounds do
 _A_ROUND = 10  # and a round costs so many numbers, beside one for each dimension and arm
 _MATRIX_SPEEDUP = 500  # a policy's work on a Gram matrix is this much faster than drawing numbers
+_A_CERTIFICATE = 600  # of the restricted eigenvalue costs about so many numbers, times p^2
 _MADE = "the bandit"  # kept among a setting's values, under a name that no variable can have
 _PLAYED = "the bandit with its instance"
 # What a formula may read off the bandit, without declaring it.
@@ -193,7 +194,10 @@ class BanditMeasure(Measure):
         bandit = self.bandit(values)
         on_matrices = bandit.dimension**2 / _MATRIX_SPEEDUP
         in_a_round = bandit.dimension + bandit.arms + on_matrices + _A_ROUND
-        return (bandit.horizon + _SETTING_UP) * in_a_round
+        playing = (bandit.horizon + _SETTING_UP) * in_a_round
+        if self.quantity == "restricted_eigenvalue":
+            return playing + _A_CERTIFICATE * bandit.dimension**2
+        return playing
 
     def untried(self, values: Variables) -> list[str]:
         left = [name for name in NAMES if name not in self.searched]

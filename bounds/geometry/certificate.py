@@ -17,10 +17,10 @@ from greedybounds.core.arrays import Array, unit
 from greedybounds.core.norms import L1, GroupL2, Norm, Unconstrained
 
 _MOST_STEPS = 200
-_STEPS_A_LOOK = 10
+_STEPS_A_LOOK = 4
 _SLIGHT_GAIN = 0.01  # relative. The solver stops after two looks that gain less
 _CAP = 10  # on Q's eigenvalues, over their median. Lowering them keeps the bound valid
-_STEP_SIZE = 0.5  # over the mean of those eigenvalues
+_STEP_SIZE = 1.0  # over the mean of those eigenvalues
 _RELAXATION = 1.7
 
 

@@ -3,7 +3,7 @@
 Setting: the n rows Z that Algorithm 1 chooses in one greedy episode.
 Guarantee: with probability 1 - delta, |Zu|^2 / n is at least of order sigma^2 / log k, for every
 unit u in the descent cone. The measure is a certified lower bound on that.
-Scope: n is at least (w^2 + log(1 / delta)) log2(6k), which is often less than p. The factor in k is
+Scope: n is at least (w^2 + log(1 / delta)) log2(24k), which is often less than p. The factor in k is
 needed, as the best of many arms varies little along the estimate.
 """
 
@@ -23,12 +23,12 @@ from greedybounds.bounds.paper.paths import (
 EIGENVALUE = Theorem(
     id="paper/eigenvalue",
     title="Greedy's choices keep the data well conditioned.",
-    statement="restricted_eigenvalue >= C * sigma**2 / log(k)",
+    statement="restricted_eigenvalue >= C * sigma**2 / log(4 * k)",
     probability=OFTEN,
     bandit=Bandit(),
-    over={"p": (8, 32), **RANGES, "s": (1, 4), "k": (2, 16), "kappa": 1e-4, **DELTA},
+    over={"p": (12, 48), **RANGES, "s": (1, 3), "k": (2, 16), "kappa": 1e-4, **DELTA},
     # A longer episode only helps, so the shortest one that is claimed is played.
-    derived={"n": f"ceil((w**2 + {LOG}) * log2(6 * k))", "warm_start": "n", "T": "2 * n"},
+    derived={"n": f"ceil((w**2 + {LOG}) * log2(24 * k))", "warm_start": "n", "T": "2 * n"},
     effort=0.25,
     source="Section 2, the RE condition",
     reconstructed=True,

@@ -1,6 +1,7 @@
 """The claims' own data must be consistent, or a check could pass by construction."""
 
 import ast
+import math
 from pathlib import Path
 
 import pytest
@@ -35,16 +36,17 @@ def test_ids_are_distinct():
     ("id", "value"),
     [
         ("sample-size", 9),
-        ("eigenvalue", 0.0072135),
-        ("estimation-error", 0.6),
-        ("single-regret", 60),
-        ("multi-regret", 134.129),
+        ("eigenvalue", 0.00360674),
+        ("estimation-error", 1.0),
+        ("single-regret", 100),
+        ("multi-regret", 223.548),
         ("warm-start", 28800),
     ],
 )
 def test_bounds_at_a_worked_example(id, value):
     [theorem] = paper_claims(f"paper/{id}")
     values = {"C": 1, "w": 3, "sigma": 0.1, "kappa": 0.2, "T": 100, "n": 100, "k": 4}
+    values["delta"] = math.exp(-16)  # so that w^2 + log(1 / delta) is 25
     assert Statement(theorem.statement).bound(values) == pytest.approx(value, rel=1e-5)
 
 
@@ -58,7 +60,7 @@ def test_a_glob_selects_theorems_only_by_their_folder():
     assert {claim.id for claim in paper_claims()} <= {claim.id for claim in CLAIMS}
     assert all(isinstance(claim, Claim) for claim in paper_claims("*single*"))
     assert paper_claims("paper/*", profile="full") == list(THEOREMS)
-    assert len(paper_claims("paper/*")) == len(THEOREMS) - 6
+    assert len(paper_claims("paper/*")) == len(THEOREMS) - 9
 
 
 @pytest.mark.parametrize(

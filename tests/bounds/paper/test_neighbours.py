@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from greedybounds import check, paper_claims
+from greedybounds.bounds.paper import single_regret
 
 SMALL = {"p": 8, "s": 2, "k": 2, "adversary": "bisect"}
 
@@ -64,7 +65,7 @@ def test_a_wrong_neighbour_is_refuted(id, bound, over, variable):
 )
 def test_regret_follows_w_and_not_the_root_of_p(structure):
     """Both bounds are read against the same runs, as the streams depend on the setting alone."""
-    [theorem] = paper_claims("paper/single-regret")
+    theorem = replace(single_regret.MEAN, id="width")
     over = {"k": 2, "sigma": 1e-4, "kappa": [1e-6, 1e-4], "adversary": "bisect", **structure}
     domain = {name: value for name, value in (theorem.over | over).items() if name != "T"}
     theorem = replace(theorem, over=domain, derived={"warm_start": "2 * p", "T": "8 * p"})
