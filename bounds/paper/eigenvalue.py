@@ -3,8 +3,8 @@
 Setting: the n rows Z that Algorithm 1 chooses in one greedy episode.
 Guarantee: with probability 1 - delta, |Zu|^2 / n is at least of order sigma^2 / log k, for every
 unit u in the descent cone. The measure is a certified lower bound on that.
-Scope: n is at least (w^2 + log(1 / delta)) log2(24k), which is often less than p. The factor in k is
-needed, as the best of many arms varies little along the estimate.
+Scope: n is at least 2 max(w^2, log(1 / delta)) log2(8k), which is often less than p. The factor in
+k is needed, as the best of many arms varies little along the estimate.
 """
 
 from dataclasses import replace
@@ -26,9 +26,9 @@ EIGENVALUE = Theorem(
     statement="restricted_eigenvalue >= C * sigma**2 / log(4 * k)",
     probability=OFTEN,
     bandit=Bandit(),
-    over={"p": (12, 48), **RANGES, "s": (1, 3), "k": (2, 16), "kappa": 1e-4, **DELTA},
+    over={"p": (8, 48), **RANGES, "s": (1, 3), "k": (2, 16), "kappa": 1e-4, **DELTA},
     # A longer episode only helps, so the shortest one that is claimed is played.
-    derived={"n": f"ceil((w**2 + {LOG}) * log2(24 * k))", "warm_start": "n", "T": "2 * n"},
+    derived={"n": f"ceil(2 * max(w**2, {LOG}) * log2(8 * k))", "warm_start": "n", "T": "2 * n"},
     effort=0.25,
     source="Section 2, the RE condition",
     reconstructed=True,

@@ -9,25 +9,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from unicodedata import normalize
 
-import chardet
+from greedybounds.bounds.text import decoded
 
 MOST_BYTES = 500_000_000
 MOST_CELLS = 50_000_000
 MOST_COLUMNS = 100_000
-
-_ENCODINGS = (
-    "ascii",
-    "utf-8",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "utf-32-le",
-    "utf-32-be",
-    "cp1252",
-)
 
 
 class TooLarge(ValueError):
@@ -73,17 +60,14 @@ def load(path: str | Path) -> Source:
 
 
 def as_utf8(source: Source) -> Source:
-    data = source.data.rstrip(b"\x1a")  # Old Windows programs end a file with Ctrl-Z.
-    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=MOST_BYTES)["encoding"]
-    if encoding is None or "\0" in (text := data.decode(encoding, "backslashreplace")):
+    if (found := decoded(source.data)) is None:
         raise ValueError(
             f"{source.name} is damaged or is not a text file in a known encoding; "
             "save the table as CSV in UTF-8"
         )
+    text, encoding = found
     if not encoding.lower().startswith(("ascii", "utf")):
         source.notes.append(f"The file is not UTF-8, so it was read as {encoding}.")
-    # Joined files hold several byte order marks, and macOS stores an accent as its own character.
-    text = normalize("NFC", text.replace("\ufeff", ""))
     if not text or text.isspace():
         raise ValueError(f"{source.name} is empty")
     return Source(source.name, text.encode(), source.notes)

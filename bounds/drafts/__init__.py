@@ -1,0 +1,1 @@
+"""Finding the formulas in a LaTeX draft: its tokens, its macros, its formulas and their chains."""
