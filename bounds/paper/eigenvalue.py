@@ -5,6 +5,7 @@ Guarantee: with probability 1 - delta, |Zu|^2 / n is at least of order sigma^2 /
 unit u in the descent cone. The measure is a certified lower bound on that.
 Scope: n is at least 2 max(w^2, log(1 / delta)) log2(8k), which is often less than p. The factor in
 k is needed, as the best of many arms varies little along the estimate.
+Condition: the contexts are well conditioned, apart from the few directions of the adversary.
 """
 
 from dataclasses import replace
@@ -19,6 +20,7 @@ from greedybounds.bounds.paper.paths import (
     against_any,
     greedy_rows,
 )
+from greedybounds.bounds.paper.sample_size import BADLY_CONDITIONED, skewed
 
 EIGENVALUE = Theorem(
     id="paper/eigenvalue",
@@ -33,7 +35,21 @@ EIGENVALUE = Theorem(
     source="Section 2, the RE condition",
     reconstructed=True,
 )
-THEOREMS = [EIGENVALUE, against_any(EIGENVALUE)]
+# A certificate of 0 refutes nothing, so this asks when the RE turns positive, which is exact.
+AS_READ = replace(
+    EIGENVALUE,
+    id="paper/eigenvalue-as-read",
+    title="The RE is positive from about w² log k rows on, whatever the means.",
+    statement="rounds_to_positive_re <= C * w**2 * log(4 * k)",
+    probability=None,
+    quantile=0.5,
+    bandit=Bandit(contexts=skewed),
+    over={"p": (8, 48), "s": 2, "k": 2, "sigma": 1e-4},
+    derived={"warm_start": "2 * p", "T": "3 * p", "kappa": "0.3 * sigma"},
+    expected="violated",
+    finding=BADLY_CONDITIONED,
+)
+THEOREMS = [EIGENVALUE, AS_READ, against_any(EIGENVALUE)]
 
 # The rates of the means. With n well above p, the smallest eigenvalue is a quicker lower bound.
 MEAN = replace(EIGENVALUE, statement="eigenvalue >= C * sigma**2 / log(k)", probability=None)

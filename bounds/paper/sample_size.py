@@ -5,7 +5,7 @@ contexts have random means whose size falls by a factor of "spread" over the coo
 Guarantee: the restricted eigenvalue (RE) of those rows turns positive after about w^2 of them.
 Condition: the contexts' spread is about even over the coordinates. With the perturbation, their
 standard deviations differ by a factor of 2 at most. The constant grows like log k, as the best of
-many arms varies little along the estimate.
+many arms varies little along the estimate. If the means are coins, it can grow like 2^k.
 """
 
 from collections.abc import Callable, Sequence
@@ -44,6 +44,11 @@ def even_within_2(p: int, sigma: float, spread: float) -> bool:
 
 # The solver that tests the RE cannot tell a smaller perturbation from none.
 RESOLVED = "sigma >= 1e-5"
+BADLY_CONDITIONED = (
+    "t_min ≈ w² needs well-conditioned contexts. If the means are badly conditioned and much "
+    "larger than σ, some directions are hardly ever sampled, and the RE stays 0. The paper's "
+    "notation may hide this in its dependence on σ."
+)
 
 AS_READ = Theorem(
     id="paper/sample-size-as-read",
@@ -65,9 +70,7 @@ AS_READ = Theorem(
     expected="violated",
     source="Sections 1 and 2",
     reconstructed=True,
-    finding="t_min ≈ w² needs well-conditioned contexts. If the means are badly conditioned and "
-    "much larger than σ, some directions are hardly ever sampled. The paper's notation may "
-    "hide this in its dependence on σ.",
+    finding=BADLY_CONDITIONED,
 )
 SAMPLE_SIZE = replace(
     AS_READ,

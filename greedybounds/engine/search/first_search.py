@@ -11,6 +11,7 @@ from greedybounds.engine.search.space import with_value
 from greedybounds.engine.search.tuning import TUNING
 
 _ENDS_FIRST = 2  # generations that search only the ends of each range, whose finds then spread
+_DEPTHS = 4, 16, 32  # multiply a climb's runs, in last generations near a stated constant
 _DOUBLINGS = 4  # of a generation's budget for climbs
 
 
@@ -57,6 +58,22 @@ class FirstSearch:
             self.is_rising = archive.score(tops[-1]) > earlier + TUNING.negligible
             if number >= _ENDS_FIRST - 1:
                 yield
+        for depth in _DEPTHS:
+            if self._may_hide_in_the_noise():
+                top = archive.incumbents()[0]
+                slots = [(line, at) for line, at in self._slots(0) if line.keys[at] == top][:1]
+                budget = TUNING.climbing * longest * depth * min(self.effort, 1) / _DEPTHS[0]
+                archive.explore(slots or [(archive.free, 0)], depth, climbing=budget)
+                yield
+
+    def _may_hide_in_the_noise(self) -> bool:
+        """Near a stated constant, a climb's few runs cannot tell which instances break it."""
+        archive = self.archive
+        top = archive.incumbents()[0]
+        if archive.domain.statement.has_constant or archive.statistic.every_run:
+            return False
+        is_quick = not archive.runs.costs.most_work
+        return is_quick and bool(archive.climbing_runs(top)) and archive.score(top) > -TUNING.spike
 
     def _slots(self, generation: int, is_extra: bool = False) -> list[Slot]:
         """After the ends, every other generation goes only where it is most needed."""
