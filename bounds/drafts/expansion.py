@@ -76,6 +76,7 @@ class Expander:
 
     def _files(self, token: Token, stream: Stream) -> list[Token] | None:
         if token.text in _INPUTS:
+            stream.skip_spaces()
             name = stream.argument() if stream.peek() == "{" else stream.until([" "])
             return self._folder.included(self._plain(name).strip('"'), token)
         if token.text not in _PACKAGES:

@@ -27,17 +27,11 @@ class Formula:
     problem: str = ""
 
 
-@dataclass
-class Draft:
-    path: Path
-    formulas: list[Formula]
-    notes: list[str]
-
-
-def read_draft(path: Path) -> Draft:
+def read_formulas(path: Path) -> tuple[list[Formula], list[str]]:
+    """Return them, and a note on each file that was not read."""
     folder = Folder(path)
     stream = Stream(Expander(folder).expand(folder.main()))
-    return Draft(path, list(_Finder(stream).formulas()), list(dict.fromkeys(folder.notes)))
+    return list(_Finder(stream).formulas()), list(dict.fromkeys(folder.notes))
 
 
 class _Finder:

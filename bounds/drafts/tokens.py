@@ -70,6 +70,8 @@ def tokens_of(text: str, file: str, first_line: int = 1) -> Iterator[Token]:
             ):
                 name, position = text[found.pos : rest.end()], rest.end()
             yield here.saying(name)
+            if found.post_space:  # TeX drops it, but it keeps the formula easy to read
+                yield here
 
 
 def text_of(tokens: Iterable[Token]) -> str:

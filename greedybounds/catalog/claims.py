@@ -6,15 +6,18 @@ from dataclasses import replace
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from greedybounds.bounds import paper
 from greedybounds.bounds.bandit.description import named_adversary
 from greedybounds.bounds.bandit.experiment import TIME, suits_any_policy
 from greedybounds.bounds.bandit.family import ANY
+from greedybounds.bounds.drafts.statements import read_draft, reference_in
 from greedybounds.bounds.language.claim import Claim
 from greedybounds.bounds.language.study import Study
 from greedybounds.bounds.studies import STUDIES
+from greedybounds.bounds.theorems.marked import Marked, marked_in
 from greedybounds.bounds.theorems.slices import Slice
 from greedybounds.bounds.theorems.theorem import Theorem, domain_of
 from greedybounds.catalog.built_in import Stated, built_in, is_built_in
@@ -71,18 +74,35 @@ def offered(files: Sequence[str], globs: Sequence[str] = ("gallery/",)) -> list[
 
 
 def resolved(
-    given: Stated | str | Iterable[Stated | str], policy: PolicyFactory | str | None = None
+    given: Stated | str | Path | Iterable[Stated | str | Path],
+    policy: PolicyFactory | str | None = None,
 ) -> list[Stated]:
     """Return the claims themselves, and the built-in ones that the globs among them match."""
     chosen: list[Stated] = []
     named = []
-    for item in [given] if isinstance(given, Stated | str) else given:
+    for each in [given] if isinstance(given, Stated | str | Path) else given:
+        item = str(each) if isinstance(each, Path) else each
         if not isinstance(item, Stated | str):
             raise ValueError(f"expected a Theorem, a Claim or a claim's id, got {item!r}")
-        found = select(built_in([item]), [item]) if isinstance(item, str) else [item]
+        found = _named_by(item) if isinstance(item, str) else [item]
         chosen += [claim for claim in found if not any(claim is other for other in chosen)]
         named.append(item if isinstance(item, str) else item.id)
     return retargeted(suited_to(policy, distinct(chosen), named), policy=policy)
+
+
+def _named_by(text: str) -> list[Stated]:
+    return [*in_drafts([text])] or select(built_in([text]), [text])
+
+
+def in_drafts(names: Sequence[str]) -> list[Marked]:
+    """Return what is marked in the drafts, if those are what the names stand for."""
+    references = list(filter(None, map(reference_in, dict.fromkeys(names))))
+    if 0 < len(references) < len(set(names)):
+        raise ValueError("drafts are checked alone, without the ids of other theorems")
+    drafts = {path: read_draft(path) for path, _ in references}
+    found = [each for path, label in references for each in marked_in(drafts[path], label)]
+    counts = Counter(each.id for each in found)  # two drafts may use one label
+    return [replace(e, id=f"{e.draft.path}#{e.id}") if counts[e.id] > 1 else e for e in found]
 
 
 def suited_to(

@@ -15,7 +15,7 @@ Profile = StrEnum("Profile", ["quick", "full"])
 def check(
     context: Context,
     globs: Annotated[
-        list[str] | None, Argument(help="Ids of theorems, claims or studies, such as 'single-*'.")
+        list[str] | None, Argument(help="LaTeX drafts, or ids such as 'single-*' and 'paper/*'.")
     ] = None,
     theorem: Annotated[
         str | None, Option(help="A statement about a bandit, such as 'regret <= C*p*sqrt(T)'.")
@@ -77,14 +77,14 @@ def check(
     scheduler: options.Scheduler = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Check theorems and claims, and write report.json, report.html and report.md.
+    """Check a draft, or theorems and claims, and write report.json, report.html and report.md.
 
     The options from --model to --horizon describe a theorem's bandit, as in simulate.
     """
     from greedybounds import api
     from greedybounds.catalog.request import read_pairs
     from greedybounds.cli.progress import reporting
-    from greedybounds.report.terminal import papers_answer, print_results, theorem_text
+    from greedybounds.report.terminal import drafts_text, papers_answer, print_results, theorem_text
     from greedybounds.results.records import Report
     from greedybounds.results.store import report_json
 
@@ -115,6 +115,9 @@ def check(
             return
         if report.claims:
             print_results(report.claims, notes=report.subject is None or policy is not None)
+        if report.drafts:
+            print(drafts_text(report))
+            return
         for result in report.theorems:
             print(theorem_text(result), end="\n\n")
 

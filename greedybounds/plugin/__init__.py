@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from greedybounds.plugin.keys import AT_THE_END, PENDING
+from greedybounds.plugin.keys import ABOUT_DRAFTS, AT_THE_END, PENDING
 
 if TYPE_CHECKING:
     from greedybounds.analysis.comparison import Judged
@@ -39,6 +40,23 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini(
         "greedybounds_baseline", "the baseline file (default: greedybounds-baseline.json)"
     )
+    parser.addini("greedybounds_drafts", "globs of LaTeX drafts to collect", type="args")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    """A draft is collected only if it is named or configured, as it may be anyone's file."""
+    if file_path.suffix.lower() != ".tex":
+        return None
+    globs = parent.config.getini("greedybounds_drafts")
+    if not (parent.session.isinitpath(file_path) or any(map(file_path.match, globs))):
+        return None
+    from greedybounds.plugin.drafts import DraftFile
+
+    return DraftFile.from_parent(parent, path=file_path)
+
+
+def pytest_report_collectionfinish(config: pytest.Config) -> list[str]:
+    return config.stash.get(ABOUT_DRAFTS, [])
 
 
 def pytest_configure(config: pytest.Config) -> None:

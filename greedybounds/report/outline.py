@@ -72,6 +72,7 @@ def _opening(out: Renderer, report: Report, anchors: Anchors, extent: str) -> Bl
         out.paragraph(
             paper, extent, summary.adversaries(report), summary.score(report) and summary.CAVEAT
         ),
+        [out.paragraph(wording.share_checked(count)) for count in report.drafts],
         _alert(out, "Not as expected:", *_links(out, unexpected, anchors)),
         [_alert(out, "Incomplete study:", out.link(s.id, name)) for name, s in named if s.problem],
     ]

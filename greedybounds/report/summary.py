@@ -11,6 +11,7 @@ from greedybounds.results.theorems import TheoremResult
 
 Tone = Literal["good", "bad", "open"]
 CAVEAT = "A verdict is evidence on a stated range, not a proof."
+A_PASS = "A pass means only that no counterexample was found."
 SURVIVED = "no counterexample was found on the stated ranges"
 _MOST_NAMES = 10
 _PROOFS = {"paper/single-regret": "paper/proof"}  # each shares its theorem's row
@@ -213,6 +214,8 @@ def overall(report: Report) -> Answer:
         return _answer(f"Does {report.policy} meet the bounds?", checked)
     if report.subject is not None:
         return _papers_answer(report, checked)
+    if report.drafts:
+        return _answer("Do the marked formulas hold?", checked)
     if report.theorems and not report.claims:
         several = len(report.theorems) > 1
         return _answer("Do the theorems hold?" if several else "Does the theorem hold?", checked)

@@ -25,7 +25,7 @@ def results_table(results: Sequence[Judged]) -> str:
 
 def theorem_text(result: TheoremResult) -> str:
     reading = [f"Read as: {result.reading}"] if result.reading else []
-    lines = [f"{result.id}: {wording.verdict(result)}", result.statement, *reading, result.reason]
+    lines = [_heading(result), result.statement, *reading, result.reason]
     facts = wording.theorem_facts(result)
     shown = (
         "Compares",
@@ -49,6 +49,27 @@ def theorem_text(result: TheoremResult) -> str:
     if result.failing:
         below.append(theorem_text(result.failing))
     return "\n\n".join([_hanging(lines), *(indent(part, "  ") for part in below)])
+
+
+def _heading(result: TheoremResult) -> str:
+    """It opens with FILE:LINE where there is one, as editors can follow that."""
+    if not result.location:
+        return f"{result.id}: {wording.verdict(result)}"
+    name = "" if result.location.endswith(result.id) else f" ({result.id})"
+    return f"{result.location}: {wording.verdict(result)}{name}"
+
+
+def drafts_text(report: Report) -> str:
+    """Give each pass one line, and then each failure in full."""
+    passes = [
+        wording.one_line(f"{_heading(each)}: {each.reading}")
+        for each in report.theorems
+        if each.passed
+    ]
+    failures = [theorem_text(each) for each in report.theorems if not each.passed]
+    counts = [wording.one_line(wording.share_checked(each)) for each in report.drafts]
+    ending = f"Verdicts: {wording.tally(report.theorems)}. {summary.A_PASS}"
+    return "\n\n".join(filter(None, ["\n".join(passes), *failures, "\n".join([*counts, ending])]))
 
 
 def papers_answer(report: Report) -> str:

@@ -10,7 +10,7 @@ from greedybounds.bounds.statistics.band import axis_symbol, rate_text
 from greedybounds.bounds.statistics.slopes import Interval
 from greedybounds.report.instances import instance_facts
 from greedybounds.results.base import Checked, Measured, Profile, setting_text
-from greedybounds.results.records import Fit, Result
+from greedybounds.results.records import DraftCount, Fit, Result
 from greedybounds.results.theorems import Repair, TheoremResult
 
 SYMBOLS: dict[str, str] = {
@@ -351,6 +351,7 @@ def theorem_facts(result: TheoremResult) -> dict[str, str]:
     about = "every run's" if result.every_run else f"the {statistic(result)} of"
     facts = {
         **{heading: text[:1].upper() + text[1:] for heading, text in told.items()},
+        "Location": result.location,
         "Compares": result.compares and f"{result.compares}.",
         "About": not (result.compares or result.probability) and f"{about} {result.quantity}",
         "Probability": result.probability,
@@ -369,6 +370,18 @@ def theorem_facts(result: TheoremResult) -> dict[str, str]:
         "File": result.file,
     }
     return {heading: text for heading, text in facts.items() if text}
+
+
+def share_checked(count: DraftCount) -> str:
+    words = (
+        f"Of the inequalities in {count.file}, the marks cover {count.displayed_checked} of "
+        f"{count.displayed} displayed and {count.inline_checked} of {count.inline} inline. "
+    )
+    if count.equalities_checked:
+        words += f"They also cover {counted(count.equalities_checked, 'equation')}. "
+    if count.unreadable:
+        words += f"{counted(count.unreadable, 'more marked formula')} could not be read. "
+    return " ".join([words + "The rest is not checked.", *count.notes])
 
 
 def fit_facts(fit: Fit) -> dict[str, str]:

@@ -193,6 +193,19 @@ class Subject(Record):
     citation: str
 
 
+class DraftCount(Record):
+    """How many of a draft's inequalities were checked. A chain counts as one."""
+
+    file: str
+    displayed: int
+    displayed_checked: int
+    inline: int
+    inline_checked: int
+    equalities_checked: int = 0
+    unreadable: int = 0  # marked formulas that could not be read
+    notes: list[str] = []
+
+
 class Report(Displayed):
     format: int = FORMAT
     seed: int | None = None
@@ -206,6 +219,7 @@ class Report(Displayed):
     claims: list[Result]
     studies: list[StudyResult] = []
     fits: list[Fit] = []
+    drafts: list[DraftCount] = []
 
     @property
     def checked(self) -> list[TheoremResult | Result]:

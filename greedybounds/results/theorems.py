@@ -80,6 +80,7 @@ class TheoremResult(Checked):
     file: str = ""  # where a built-in theorem is stated
     about: str = ""  # that file's docstring
     domain: str = ""
+    location: str = ""  # FILE:LINE, if it comes from a draft
     every_run: bool = False
     probability: str = ""
     compares: str = ""  # means or single runs, in words
