@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from greedybounds.bounds.drafts.expansion import PROBLEM
 from greedybounds.bounds.drafts.layout import (
     GAP,
     INEQUALITIES,
@@ -40,10 +39,6 @@ class Chain:
     @property
     def is_an_inequality(self) -> bool:
         return any(each.text in INEQUALITIES for each in self.relations)
-
-    @property
-    def problem(self) -> str:
-        return next((each.detail for each in self.tokens if each.text == PROBLEM), "")
 
 
 def chains_of(tokens: list[Token]) -> list[Chain]:
@@ -113,12 +108,15 @@ def _begins_a_remark(line: Nested, last: int, place: int) -> bool:
     if token.text in _WORDS and not is_set_off:  # one word alone may be the name of a function
         words = text_of(each for each, _ in line[place + 1 :]).partition("}")[0]
         return SPACE in words or before.text in _PUNCTUATION
-    if token.text in RELATIONS | _OPERATORS or not _follows_a_relation(line[:place]):
+    is_punctuated = before.text in _PUNCTUATION and not before.is_final
+    if not (is_set_off or is_punctuated) or token.text in RELATIONS | _OPERATORS:
         return False
-    if before.text in _PUNCTUATION and not before.is_final:
+    if not _follows_a_relation(line[:place]):
+        return False
+    if is_punctuated:
         return place > last + 1 or token.is_command
     has_a_relation = any(each.text in RELATIONS and depth <= 0 for each, depth in line[place:])
-    return is_set_off and (token.text in _OPENS_A_REMARK or has_a_relation)
+    return token.text in _OPENS_A_REMARK or has_a_relation
 
 
 def _follows_a_relation(start: Nested) -> bool:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
-from greedybounds.bounds.drafts.expansion import SECTIONS, Expander
+from greedybounds.bounds.drafts.expansion import PROBLEM, SECTIONS, Expander
 from greedybounds.bounds.drafts.files import Folder
 from greedybounds.bounds.drafts.tokens import ASSUME, CHECK, PARAGRAPH, Stream, Token
 
@@ -13,6 +14,7 @@ _DISPLAY = re.compile(
     r"\\begin\{((?:equation|align|alignat|flalign|gather|multline|eqnarray|IEEEeqnarray|dmath"
     r"|displaymath|math)\*?)\}"
 )
+_MOST_TOKENS = 10_000  # of one formula
 _TAKES_COLUMNS = "alignat", "IEEEeqnarray"
 
 
@@ -93,4 +95,10 @@ class _Finder:
             found.problem = f"{''.join(ending)} is missing, or a blank line comes before it"
         found.is_marked, found.assumed = bool(self._checks), list(self._assumed)
         found.checks, self._checks = [clauses for _, clauses in self._checks], []
+        for token in chain(found.tokens, *found.checks, *found.assumed):
+            if token.text == PROBLEM:
+                found.problem = token.detail
+        if len(found.tokens) > _MOST_TOKENS:
+            found.problem = found.problem or f"it is longer than {_MOST_TOKENS:,} tokens"
+            del found.tokens[_MOST_TOKENS // 100 :]
         return found

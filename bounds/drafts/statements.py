@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
-from greedybounds.bounds.drafts.chains import Chain, chains_of
-from greedybounds.bounds.drafts.expansion import PROBLEM
+from greedybounds.bounds.drafts.chains import chains_of
 from greedybounds.bounds.drafts.formulas import Formula, read_formulas
 from greedybounds.bounds.drafts.layout import without_layout
 from greedybounds.bounds.drafts.tokens import Token, text_of
 
+_NO_RELATION = "this formula states no relation. A mark is for the next formula, even an inline one"
 _REFERENCE = re.compile(r"([^\n]*?\.tex)(?:#(.+))?", re.IGNORECASE)
 
 
@@ -67,7 +67,6 @@ def read_draft(path: Path) -> Draft:
 
 def _statements(formula: Formula, folder: Path) -> list[Written]:
     clauses = [*formula.assumed, *formula.checks]
-    runaway = [each.detail for clause in clauses for each in clause if each.text == PROBLEM]
     where = [text for clause in clauses if (text := text_of(without_layout(clause)))]
     found = []
     for number, chain in enumerate(chains_of(formula.tokens)):
@@ -81,7 +80,7 @@ def _statements(formula: Formula, folder: Path) -> list[Written]:
                 location=start.place,
                 step_locations=[each.place for each in chain.relations],
                 remarks=chain.remarks,
-                problem=formula.problem or next(iter(runaway), _problem(chain)),
+                problem=formula.problem or ("" if chain.relations else _NO_RELATION),
                 is_marked=formula.is_marked,
                 is_displayed=formula.is_displayed,
                 is_an_inequality=chain.is_an_inequality,
@@ -94,9 +93,3 @@ def _short_place(token: Token, folder: Path) -> str:
     """An id must not depend on the folder that the check is run from."""
     file = Path(token.file)
     return f"{file.relative_to(folder) if file.is_relative_to(folder) else file.name}:{token.line}"
-
-
-def _problem(chain: Chain) -> str:
-    if chain.problem or chain.relations:
-        return chain.problem
-    return "this formula states no relation. A mark is for the next formula, even an inline one"

@@ -13,7 +13,7 @@ from greedybounds import Bandit, Theorem
 from greedybounds.bounds.paper import paths
 from greedybounds.bounds.paper.paths import DELTA, LOG, OFTEN, Values, after_one_episode, by_shape
 
-FEWEST_ROUNDS = f"max(2 * w**2, 1.5 * p) + 2 * {LOG}"
+FEWEST_ROUNDS = f"max(2 * w**2, 1.5 * p, p + 2 * {LOG})"
 ERROR = Theorem(
     id="paper/estimation-error",
     title="The error follows the width, if an episode has at least 1.5 p rounds.",

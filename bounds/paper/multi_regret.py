@@ -1,7 +1,7 @@
 """Regret with one parameter per arm.
 
-Setting: Algorithm 2, after a round robin of the paper's T0 rounds, with w^2 + log(k / delta) in
-place of w^2.
+Setting: Algorithm 2, after a round robin of the paper's T0 rounds, with the larger of w^2 and
+log(k / delta) in place of w^2.
 Guarantee: with probability 1 - delta, regret after that is at most of order sqrt(k) times the bound
 for one parameter. The paper leaves out log factors. One shows at large sigma, as the best of k
 perturbations has a size of sigma sqrt(log k).
@@ -22,7 +22,7 @@ from greedybounds.bounds.paper.single_regret import HIGH_RATE, RATE
 from greedybounds.bounds.paper.warm_start import T0, papers_start
 
 FOR_LARGE_SIGMA = "(1 + sigma * sqrt(log(k)))"
-HIGH_T0 = "k * log2(k) * kappa**2 * (w**2 + log(k / delta)) / sigma**4"
+HIGH_T0 = "k * log2(k) * kappa**2 * max(w**2, log(k / delta)) / sigma**4"
 RANGES = {"T": (128, 2048), "p": (4, 24), **paths.RANGES, "k": (2, 8), "sigma": (0.01, 0.5)}
 MULTI_REGRET = Theorem(
     id="paper/multi-regret",
@@ -31,10 +31,10 @@ MULTI_REGRET = Theorem(
     probability=OFTEN,
     bandit=Bandit(model="multi"),
     over={name: RANGES[name] for name in RANGES if name != "kappa"}
-    | {"p": (8, 32), "n": (16, 192), **DELTA},
+    | {"p": (8, 32), "n": (12, 192), **DELTA},
     # Each arm gets n pulls. The noise is the largest for which that makes T0, as less only helps.
     derived={
-        "kappa": "sigma**2 * sqrt(n / log2(k) / (w**2 + log(k / delta)))",
+        "kappa": "sigma**2 * sqrt(n / log2(k) / max(w**2, log(k / delta)))",
         "warm_start": f"max({HIGH_T0}, k * n)",
     },
     given=[f"n >= {FEWEST_ROUNDS}", "T >= 4 * warm_start"],

@@ -23,6 +23,7 @@ def re_transition(rows: Rows) -> View:
         bottom.set_title("▲ certified from below    ▼ searched from above")
         bottom.set_yscale("symlog", linthresh=0.1)
         bottom.set_ylim(bottom=0)
+        bottom.yaxis.set_major_formatter("{x:g}")
         legend(top, columns=2)
         return figure
 
