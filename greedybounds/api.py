@@ -20,7 +20,7 @@ from greedybounds.bounds.language.claim import Claim, details_of, grid_points
 from greedybounds.bounds.language.domain import Domain, Values
 from greedybounds.bounds.language.study import Study
 from greedybounds.bounds.statistics.band import Limit, Side
-from greedybounds.bounds.theorems.theorem import Theorem, domain_of, validate
+from greedybounds.bounds.theorems.theorem import Theorem, domain_of, is_a_formula, problem_of, validate
 from greedybounds.catalog import claims as catalog
 from greedybounds.catalog.built_in import Stated, file_of
 from greedybounds.catalog.policies import (
@@ -39,6 +39,8 @@ from greedybounds.engine.claims import check_claims, described
 from greedybounds.engine.cost import claims_estimate, require_room, time_estimate
 from greedybounds.engine.curves import run_curves, worst_adversary
 from greedybounds.engine.finds import find_of
+from greedybounds.engine.formulas import check as formulas
+from greedybounds.engine.formulas.repairs import repair as repair_formula
 from greedybounds.engine.mishaps import as_error_of
 from greedybounds.engine.search import theorems
 from greedybounds.engine.search.repairs import Repairer
@@ -105,7 +107,7 @@ def check_on(
     A theorem that ``baseline`` describes starts from the worst settings there.
     """
     chosen = [item for item in items if isinstance(item, Theorem)]
-    domains = [_runnable_domain(theorem, sweep) for theorem in chosen]
+    domains = [None if is_a_formula(each) else _runnable_domain(each, sweep) for each in chosen]
     claims = [catalog.with_policy_loaded(item) for item in items if isinstance(item, Claim)]
     studies = [item for item in items if isinstance(item, Study)]
     results: dict[int, Any] = {}  # by the identity of what was checked
@@ -122,9 +124,10 @@ def check_on(
         sweep.stage = number / len(chosen), f"Theorem {number + 1} of {len(chosen)}, {theorem}"
         results[id(theorem)] = describe(theorem)
         with as_error_of(results[id(theorem)]):
-            results[id(theorem)] = _check_theorem(
-                sweep, theorem, domains[number], scale, baseline, repair
-            )
+            if (domain := domains[number]) is None:
+                _check_formula(sweep, theorem, results[id(theorem)], scale, repair)
+            else:
+                results[id(theorem)] = _check_theorem(sweep, theorem, domain, scale, baseline, repair)
         results[id(theorem)].notes += sweep.notes()
 
     def do_study(number: int, study: Study) -> None:
@@ -167,8 +170,18 @@ def describe(item: Stated) -> Result | TheoremResult:
     """Return the result of something that has not been run."""
     if isinstance(item, Claim):
         return described(item)
+    if is_a_formula(item):
+        return formulas.described(item, problem_of(item))
     policy = None if item.policy is None else policy_name(item.policy)
     return theorems.described(item, domain_of(item), policy)
+
+
+def _check_formula(sweep: Sweep, theorem: Theorem, result: TheoremResult, scale: int, repair: bool) -> None:
+    problem, effort = problem_of(theorem), formulas.Effort(theorem.effort * scale, sweep.seed, sweep.deadline)
+    formulas.check_problem(problem, result, effort)
+    result.file, result.about = file_of(theorem)
+    if repair and result.verdict == "violated":
+        repair_formula(problem, result, partial(problem_of, theorem), effort)
 
 
 def _check_theorem(
@@ -225,7 +238,7 @@ def check_request(request: Request, options: Options) -> Report:
         for result in results:
             result.command = request.command(result.id, sweep.seed)
         for theorem in report.theorems:
-            for each in (each for each in (theorem, *theorem.steps) if each.counterexample):
+            for each in (e for e in (theorem, *theorem.steps) if e.counterexample and e.has_measure):
                 each.counterexample_command = request.command(
                     theorem.id, sweep.seed, each.values_to_repeat()
                 )

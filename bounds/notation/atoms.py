@@ -191,7 +191,8 @@ class Atoms(Cursor):
                     self.at = start + at + 1
                     return rest[:at]
             elif depth == 0:
-                is_after_an_operand = not token.is_sign(*"+-*·×/,", *RELATIONS)
+                is_a_script = at > 0 and rest[at - 1].is_sign("^", "_")
+                is_after_an_operand = is_a_script or not token.is_sign(*"+-*·×/,", *RELATIONS)
         raise Misread(r"this bar is never closed; for bars in bars, use \left| and \right|", opening.at)
 
     def _follows_a_factor(self, at: int) -> bool:
@@ -332,7 +333,7 @@ class Atoms(Cursor):
         name = f"{base}_{label}{primes}" if script else base + primes
         if vocabulary.declared(name) or not script:
             found = self._applied(name, token)
-        elif vocabulary.kind(base + primes) in ("array", "parameter") or label in ("+", "-"):
+        elif vocabulary.kind(base + primes) in ("array", "formula") or label in ("+", "-"):
             found = self._lowered(_placed(self._plain(base + primes), token), script)
         elif self.comes(*_GROUPS) and (function := SPELLINGS.get(spelled(name))):
             found = self._function(function, name)
@@ -381,7 +382,7 @@ class Atoms(Cursor):
                 raise Misread(f"{name} is a function, so it needs its arguments", token.at)
             found = call("apply", found, *self._arguments())
             return self._raised(found, power) if power else found
-        if not self.comes("(") or kind in ("array", "parameter") or isinstance(found, ast.Constant):
+        if not self.comes("(") or kind in ("array", "formula") or isinstance(found, ast.Constant):
             return found
         if kind is None and not is_unknown_constant(name):
             return found if name == "I" and self.vocabulary.is_closed else call(name, *self._arguments())
@@ -398,7 +399,7 @@ class Atoms(Cursor):
         start, tokens = self.at, self.inside()
         for token in tokens:
             is_an_index = token.kind == "name" and self.vocabulary.kind(token.text) in (None, "whole")
-            if not (token.text.isdigit() or token.is_sign(*"+-,") or (is_an_index and token.text != "I")):
+            if not (token.text.isdigit() or token.is_sign(*"+-,'") or (is_an_index and token.text != "I")):
                 self.at = start
                 return array
         return ast.Subscript(array, self.group(tokens))

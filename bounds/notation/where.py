@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise, product
 
 from greedybounds.bounds.notation.clauses import Clause, Head, Item, family_of, head_of
@@ -24,8 +24,11 @@ from greedybounds.bounds.notation.words import Kind, Vocabulary
 MOST_ATOMS = 4  # of the distributions that stand for Any
 
 
-def read_where(clauses: Sequence[Clause]) -> Scope:
+def read_where(clauses: Sequence[Clause], given: Mapping[str, Variable] | None = None) -> Scope:
+    """``given`` holds the variables that are declared elsewhere."""
     reader = _Reader(clauses)
+    for variable in (given or {}).values():
+        reader.declare(variable)
     for stage in (
         reader.name_definitions,
         reader.declare_members,
@@ -70,7 +73,7 @@ class _Reader:
             raise Misread(f"{name} is declared twice, in ways that do not agree")
         self.words.kinds[name] = kind
 
-    def _declare(self, variable: Variable) -> Variable:
+    def declare(self, variable: Variable) -> Variable:
         self._name(variable.name, "array" if variable.shape else "whole" if variable.is_whole else "number")
         return self.scope.variables.setdefault(variable.name, variable)
 
@@ -78,7 +81,7 @@ class _Reader:
         """A size is a whole number from 1, whatever else is said about it."""
         for name in sorted(names_in(tree)):
             if name not in self.words.kinds:
-                self._declare(Variable(name))
+                self.declare(Variable(name))
             if name not in self.scope.variables:
                 raise Misread(f"a size must be a variable, but {name} is defined")
             self.scope.variables[name].is_whole, self.words.kinds[name] = True, "whole"
@@ -106,7 +109,7 @@ class _Reader:
                 raise Misread("a definition is like a := 2, h(u) := u^2 or x_{t+1} := x_t / 2")
             self.defined[id(clause)] = head
             if not _index_of(head):  # whether that makes it a sequence depends on the variables
-                self._name(head.name, "function" if head.parameters else "number")
+                self._name(head.name, "function" if head.parameters else "formula")
 
     def declare_members(self, clause: Clause) -> None:
         if clause.kind != "member":
@@ -125,7 +128,7 @@ class _Reader:
             if len(shape) > 2 and not length:
                 raise Misread("an array may have two sizes at most")
             if name and name not in self.scope.variables:
-                self._declare(Variable(name, shape, self.conditions.holds_whole_numbers(members)))
+                self.declare(Variable(name, shape, self.conditions.holds_whole_numbers(members)))
             if not name:
                 continue
             variable = self.scope.variables[name]
@@ -212,7 +215,7 @@ class _Reader:
                     continue
                 if name not in self.words.kinds and not self._is_a_product(item, clause) and not name.startswith("I_"):
                     size = (self._only_size(name),) * 2 if is_of_matrices else ()
-                    self._declare(Variable(name, (*length, *size)))
+                    self.declare(Variable(name, (*length, *size)))
                 if is_of_matrices and name in self.scope.variables:
                     self.scope.variables[name].is_symmetric = len(self.scope.variables[name].shape) > 1
 
@@ -237,7 +240,7 @@ class _Reader:
         flat_names = [name for name in self.scope.variables if name.endswith(f"_{found[0]}")]
         has_a_start = any(re.fullmatch(rf"{head.stem}_\d+", name) for name in self.words.kinds)
         is_a_sequence = (has_a_start or (mentions and not flat_names)) and own not in self.scope.variables
-        self._name(head.stem + head.primes if is_a_sequence else head.name, "array" if is_a_sequence else "number")
+        self._name(head.stem + head.primes if is_a_sequence else head.name, "array" if is_a_sequence else "formula")
 
     def read_bodies(self, clause: Clause) -> None:
         if clause.kind == "definition":
@@ -250,7 +253,7 @@ class _Reader:
             raise Misread("the parameters of a function must be names")
         parameters = (index[0],) if index else tuple(each.name for each in heads if each)
         kinds = self.words.kinds
-        self.words.kinds = kinds | {name: "whole" if index else "parameter" for name in parameters}
+        self.words.kinds = kinds | {name: "whole" if index else "formula" for name in parameters}
         try:
             body = self._tree(clause.sides[1][0], clause)
         finally:
@@ -281,9 +284,9 @@ class _Reader:
                 self.conditions.add(*requirement)
 
     def _any(self, name: str, low: Node, high: Node) -> Law:
-        count = self._declare(Variable(f"{name}_atoms", is_whole=True)).node
-        values = self._declare(Variable(f"{name}_values", (count,))).node
-        chances = self._declare(Variable(f"{name}_chances", (count,), is_simplex=True)).node
+        count = self.declare(Variable(f"{name}_atoms", is_whole=True)).node
+        values = self.declare(Variable(f"{name}_values", (count,))).node
+        chances = self.declare(Variable(f"{name}_chances", (count,), is_simplex=True)).node
         ends = [(ONE, count), (count, number(MOST_ATOMS)), (low, values), (values, high)]
         for left, right in ends:
             if left != -INFINITY and right != INFINITY:

@@ -10,7 +10,7 @@ from greedybounds.bounds.notation.spellings import BRACKETS, LETTERS, in_ascii, 
 from greedybounds.bounds.notation.syntax import NUMBERS, ORDER, is_unknown_constant
 from greedybounds.bounds.notation.tokens import Token, tokens_of
 
-Kind = Literal["number", "whole", "array", "function", "parameter"]
+Kind = Literal["number", "whole", "array", "function", "formula"]  # a formula may have any shape
 _NORM = re.compile(r"\\\||‖|\\l?Vert")
 _SUBSCRIPTS = ("op", "TV", "KL", "inf")
 
@@ -149,8 +149,9 @@ def _is_function(word: str) -> bool:
 
 
 def _is_a_label(tokens: Sequence[Token], at: int) -> bool:
-    before = [token.text for token in tokens[max(at - 2, 0) : at]]
-    return before[-1:] == ["_"] or before == ["_", "{"]
+    """A subscript is a part of a name, but the base of a log is a formula."""
+    before = [token.text for token in tokens[max(at - 3, 0) : at] if token.text != "{"]
+    return before[-1:] == ["_"] and before[-2:] != ["log", "_"] and tokens[at - 1].text in "_{"
 
 
 def _subscript_after(tokens: Sequence[Token], at: int) -> str:

@@ -17,7 +17,7 @@ from greedybounds.bounds.bandit.experiment import (
 from greedybounds.bounds.bandit.run import RunMeasure
 from greedybounds.bounds.bandit.structure import dimension_of
 from greedybounds.bounds.language.claim import Claim, expected_verdicts, require_id
-from greedybounds.bounds.language.domain import Domain
+from greedybounds.bounds.language.domain import Domain, conditions_in
 from greedybounds.bounds.language.formula import Formula
 from greedybounds.bounds.notation.errors import unknown_name
 from greedybounds.bounds.language.instances import Box, read_spaces
@@ -27,6 +27,8 @@ from greedybounds.bounds.language.sides import POSITION, Sides
 from greedybounds.bounds.language.spaces import Choices, Range, plain, read_variables
 from greedybounds.bounds.language.statement import Statement
 from greedybounds.bounds.language.trial import require_names
+from greedybounds.bounds.notation.problem import Problem, read_problem
+from greedybounds.bounds.theorems.hypotheses import Fields, as_a_list, as_clauses, beside_a_measure
 from greedybounds.bounds.theorems.slices import BANDIT_AXES, Slice, call, split
 from greedybounds.bounds.verdict.rules import PASSES, Verdict
 from greedybounds.core.adversaries import ADVERSARIES
@@ -44,6 +46,9 @@ class Theorem:
     names further variables; each is a formula, or a function of variables. ``forall``
     names arrays, each with its space, over which the worst case is searched at every setting.
 
+    With no measure and no bandit, both sides are formulas, and ``where`` gives the hypotheses as
+    clauses such as ``x > 0``. It may also stand beside a measure, and beside the fields above.
+
     Both sides may be formulas of the keys of a dict that the measure returns. If those hold arrays,
     the statement is about every position t, from 1.
 
@@ -54,6 +59,7 @@ class Theorem:
 
     id: str
     statement: str
+    where: str | Sequence[str] = ()
     over: Mapping[str, Any] = field(default_factory=dict)
     forall: Mapping[str, Box] = field(default_factory=dict)
     measure: Callable[..., Any] | None = None
@@ -94,6 +100,9 @@ class Theorem:
                     raise ValueError(f"{name} must be text, got {text!r}")
             for name in ("over", "derived", "limits"):
                 object.__setattr__(self, name, tied(getattr(self, name), self.letters))
+            if is_a_formula(self):
+                problem_of(self)
+                return
             domain = domain_of(self)
             is_about_a_mean = any(sides.statement.is_about_the_mean for sides in domain.proof)
             if is_about_a_mean and not compares_means(self):
@@ -203,6 +212,30 @@ class Theorem:
         return f"<Theorem {self.id}: {self.statement}>"
 
 
+def is_a_formula(theorem: Theorem) -> bool:
+    """Tell whether its statement and its hypotheses are all there is to it."""
+    return theorem.measure is None and theorem.bandit is None
+
+
+def _fields(theorem: Theorem) -> Fields:
+    given, forall = conditions_in(theorem.given), read_spaces(theorem.forall)
+    return Fields(dict(theorem.over), forall, given, dict(theorem.derived))
+
+
+def problem_of(theorem: Theorem, statement: str = "", clauses: Sequence[str] = ()) -> Problem:
+    """Read a theorem that has no measure, or another statement on its domain."""
+    for name in ("policy", "quantile", "every_run", "probability", "letters", "limits"):
+        if getattr(theorem, name):
+            raise ValueError(f"{name} needs a measure or a bandit")
+    where = [*as_a_list(theorem.where), *as_clauses(_fields(theorem)), *clauses]
+    try:
+        return read_problem(statement or theorem.statement, where, () if statement else theorem.steps)
+    except ValueError as error:
+        if theorem.where or "is not declared" not in str(error):
+            raise
+        raise ValueError(f"{error}. If it is measured, give either a measure or a bandit") from None
+
+
 def compares_means(theorem: Theorem) -> bool:
     return not (theorem.every_run or theorem.quantile or theorem.probability)
 
@@ -229,7 +262,8 @@ def tied(named: Mapping[str, Any], letters: Mapping[str, str]) -> Mapping[str, A
 def moved(theorem: Theorem, **changes: Any) -> Theorem:
     """Return it on another domain. What was expected on the old one says nothing about that."""
     found = replace(theorem, **changes)
-    if str(domain_of(found)) == str(domain_of(theorem)):
+    read = problem_of if is_a_formula(theorem) else domain_of
+    if str(read(found)) == str(read(theorem)):
         return found
     expected: list[Any] = [*PASSES, "violated"] if "violated" in theorem.expected else [*PASSES]
     return replace(found, expected=expected, finding="")
@@ -258,11 +292,13 @@ def domain_of(
     theorem: Theorem, load_policy: Callable[[Any], PolicyFactory] | None = None
 ) -> Domain:
     """Policies have names only in the tool, which passes the function that finds them."""
-    if theorem.measure is None and theorem.bandit is None:
+    if is_a_formula(theorem):
         raise ValueError("give either a measure or a bandit")
     if theorem.policy is not None and theorem.bandit is None:
         raise ValueError("a policy needs a bandit to play")
-    over = theorem.over
+    implied = list(IMPLIED if theorem.bandit is not None else ())
+    fields = _fields(theorem)
+    over, forall, given, derived = beside_a_measure(theorem.where, fields, implied) if theorem.where else fields
     if isinstance(theorem.bandit, Bandit) and theorem.bandit.adversary == WORST:
         over = {"adversary": WORST, **over}
     if (
@@ -272,15 +308,14 @@ def domain_of(
     ):
         over = {**over, "adversary": list(ADVERSARIES)}
     variables = read_variables(over, theorem.limits)
-    known = [*variables, *theorem.derived, *(IMPLIED if theorem.bandit is not None else ())]
+    known = [*variables, *derived, *implied]
     is_random = not callable(theorem.measure) or "rng" in signature(theorem.measure).parameters
     statement, *steps = (
         Statement(text, known, theorem.letters, of_means=is_random and compares_means(theorem))
         for text in (theorem.statement, *theorem.steps)
     )
-    forall = read_spaces(theorem.forall)
     measured = [name for each in (statement, *steps) for name in Sides(each, known).in_order]
-    declared = list(dict.fromkeys(measured)), [*variables, *forall], theorem.derived
+    declared = list(dict.fromkeys(measured)), [*variables, *forall], derived
     measure: Measure
     if theorem.bandit is None:
         assert theorem.measure is not None
@@ -290,13 +325,13 @@ def domain_of(
         kind = BanditMeasure if theorem.measure is None else partial(RunMeasure, theorem.measure)
         measure = kind(theorem.bandit, policy, *declared)
         if callable(theorem.bandit):  # it is made at each setting, before there is an instance
-            Function(theorem.bandit, [*variables, *theorem.derived], "bandit")
-    rules = theorem.given, theorem.derived
+            Function(theorem.bandit, [*variables, *derived], "bandit")
+    rules = given, derived
     domain = Domain(statement, variables, *rules, measure, forall, theorem.letters, steps)
-    if isinstance(measure, BanditMeasure) and (fields := searched_fields(measure, domain)):
+    if isinstance(measure, BanditMeasure) and (searched := searched_fields(measure, domain)):
         if forall:
-            raise ValueError(f"{min(fields)} any cannot be combined with forall")
-        measure.search(fields)
+            raise ValueError(f"{min(searched)} any cannot be combined with forall")
+        measure.search(searched)
         domain = Domain(
             statement, variables, *rules, measure, measure.spaces, theorem.letters, steps
         )

@@ -25,7 +25,8 @@ def results_table(results: Sequence[Judged]) -> str:
 
 def theorem_text(result: TheoremResult) -> str:
     reading = [f"Read as: {result.reading}"] if result.reading else []
-    lines = [f"{result.id}: {wording.verdict(result)}", result.statement, *reading, result.reason]
+    reading += [f"Where: {result.domain}"] if result.domain and not result.has_measure else []
+    lines = [_heading(result), result.statement, *reading, result.reason]
     facts = wording.theorem_facts(result)
     shown = (
         "Compares",
@@ -40,7 +41,7 @@ def theorem_text(result: TheoremResult) -> str:
         lines.append(f"Measure it again with: {result.counterexample_command}")
     for repair in result.repairs:
         lines.append(f"Repair: {wording.repair_text(repair)}")
-        lines += [f"Its verdict: {wording.repair_outcome(repair)}", f"In LaTeX: {repair.formula}"]
+        lines += [f"Its verdict: {wording.repair_outcome(repair, result.has_measure)}", f"In LaTeX: {repair.formula}"]
     if about := wording.about_repairs(result):
         lines.append(about)
     below = [
@@ -49,6 +50,27 @@ def theorem_text(result: TheoremResult) -> str:
     if result.failing:
         below.append(theorem_text(result.failing))
     return "\n\n".join([_hanging(lines), *(indent(part, "  ") for part in below)])
+
+
+def _heading(result: TheoremResult) -> str:
+    """It opens with FILE:LINE where there is one, as editors can follow that."""
+    if not result.location:
+        return f"{result.id}: {wording.verdict(result)}"
+    name = "" if result.location.endswith(result.id) else f" ({result.id})"
+    return f"{result.location}: {wording.verdict(result)}{name}"
+
+
+def drafts_text(report: Report) -> str:
+    """Give each pass one line, and then each failure in full."""
+    passes = [
+        wording.one_line(f"{_heading(each)}: {each.reading}")
+        for each in report.theorems
+        if each.passed
+    ]
+    failures = [theorem_text(each) for each in report.theorems if not each.passed]
+    counts = [wording.one_line(wording.share_checked(each)) for each in report.drafts]
+    ending = f"Verdicts: {wording.tally(report.theorems)}. {summary.A_PASS}"
+    return "\n\n".join(filter(None, ["\n".join(passes), *failures, "\n".join([*counts, ending])]))
 
 
 def papers_answer(report: Report) -> str:

@@ -10,7 +10,7 @@ from greedybounds.bounds.statistics.band import axis_symbol, rate_text
 from greedybounds.bounds.statistics.slopes import Interval
 from greedybounds.report.instances import instance_facts
 from greedybounds.results.base import Checked, Measured, Profile, setting_text
-from greedybounds.results.records import Fit, Result
+from greedybounds.results.records import DraftCount, Fit, Result
 from greedybounds.results.theorems import Repair, TheoremResult
 
 SYMBOLS: dict[str, str] = {
@@ -218,16 +218,19 @@ def repair_text(repair: Repair) -> str:
     return "; given ".join([repair.statement, *repair.given])
 
 
-def repair_outcome(repair: Repair) -> str:
+def repair_outcome(repair: Repair, has_measure: bool = True) -> str:
     constant = with_interval(repair.constant, repair.constant_interval, ".3g")
     name = "C" if repair.has_constant else "measured / bound"
+    if not has_measure:
+        return f"{repair.verdict}, with left / right = {constant}, at {repair.runs:,} new points"
     return f"{repair.verdict}, with {name} = {constant}, on {repair.runs:,} fresh runs"
 
 
 def about_repairs(result: TheoremResult) -> str:
     if result.verdict != "violated":
         return ""
-    if result.repair_runs is None and result.reproduction and not result.repair_note:
+    can_be_repaired = result.reproduction or not (result.has_measure or "/step-" in result.id)
+    if result.repair_runs is None and can_be_repaired and not result.repair_note:
         return "To seek a statement that survives, add --repair (in Python, repair=True)."
     return result.repair_note
 
@@ -323,7 +326,7 @@ def _counterexample(found: Measured, result: TheoremResult) -> str:
     setting = found.setting | ({POSITION: found.position} if found.position else {})
     where = f"{setting_text(setting)}, where " if setting else ""
     runs = counted(found.runs, "repeat" if result.probability and not result.every_run else "run")
-    text = f"{where}the ratio is {ratio} on {runs}"
+    text = f"{where}the ratio is {ratio}" + f" on {runs}" * result.has_measure
     if result.tail and result.failure_probability:
         at = setting_text(found.setting)
         return f"{at}{', where ' if at else ''}it {how_often(result)}"
@@ -351,8 +354,9 @@ def theorem_facts(result: TheoremResult) -> dict[str, str]:
     about = "every run's" if result.every_run else f"the {statistic(result)} of"
     facts = {
         **{heading: text[:1].upper() + text[1:] for heading, text in told.items()},
+        "Location": result.location,
         "Compares": result.compares and f"{result.compares}.",
-        "About": not (result.compares or result.probability) and f"{about} {result.quantity}",
+        "About": result.has_measure and not (result.compares or result.probability) and f"{about} {result.quantity}",
         "Probability": result.probability,
         "Domain": result.domain,
         "Held fixed": setting_text(result.held_fixed),
@@ -369,6 +373,18 @@ def theorem_facts(result: TheoremResult) -> dict[str, str]:
         "File": result.file,
     }
     return {heading: text for heading, text in facts.items() if text}
+
+
+def share_checked(count: DraftCount) -> str:
+    words = (
+        f"Of the inequalities in {count.file}, the marks cover {count.displayed_checked} of "
+        f"{count.displayed} displayed and {count.inline_checked} of {count.inline} inline. "
+    )
+    if count.equalities_checked:
+        words += f"They also cover {counted(count.equalities_checked, 'equation')}. "
+    if count.unreadable:
+        words += f"{counted(count.unreadable, 'more marked formula')} could not be read. "
+    return " ".join([words + "The rest is not checked.", *count.notes])
 
 
 def fit_facts(fit: Fit) -> dict[str, str]:

@@ -80,10 +80,12 @@ class TheoremResult(Checked):
     file: str = ""  # where a built-in theorem is stated
     about: str = ""  # that file's docstring
     domain: str = ""
+    location: str = ""  # FILE:LINE, if it comes from a draft
     every_run: bool = False
     probability: str = ""
     compares: str = ""  # means or single runs, in words
     was_followed: bool = False  # whether rare runs were reached by subset simulation
+    has_measure: bool = True  # if not, both sides are formulas
     has_constant: bool = True
     constant: float | None = None  # measured / bound at the worst setting
     constant_interval: Interval | None = None

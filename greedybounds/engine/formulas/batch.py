@@ -73,17 +73,23 @@ class Batch:
         count, frame = len(points), self.frame(points)
         self.evaluations += count
         misses = self.misses(frame, count) + ~self.layout.is_inside(points)
-        found = self._scores(frame, count)
+        small, big, scale = self.sides(frame, count)
+        found = self._scores(small, big, scale)
         floor = np.median(found) if self.link.has_constant else 0
-        suspects = np.flatnonzero((found > max(floor, NO_VALUE)) & (misses == 0))
-        if suspects.size:
-            again = [self._scores(self.frame(points[suspects], each), suspects.size) for each in (1, 2)]
-            noise = np.max([np.where(each > NO_VALUE, np.abs(each - found[suspects]), 0) for each in again], axis=0)
-            found[suspects] -= (1000 if self.link.has_constant else 3) * np.minimum(noise, 1)
+        rows = np.flatnonzero((found > max(floor, NO_VALUE)) & (misses == 0))
+        if rows.size:
+            noise = np.zeros(rows.size)
+            for version in (1, 2):
+                other, other_big, _ = self.sides(self.frame(points[rows], version), rows.size)
+                moves = np.abs(other - small[rows]), np.abs(other_big - big[rows])
+                if self.link.has_constant:
+                    noise += 300 * (moves[0] / np.abs(small[rows]) + moves[1] / big[rows])
+                else:
+                    noise += 2 * (moves[0] + moves[1]) / (scale[rows] + _LEAST)
+            found[rows] -= np.fmin(noise, 1000)
         return np.where(misses > 0, OUTSIDE - np.log1p(misses), found)
 
-    def _scores(self, frame: Frame, count: int) -> Array:
-        small, big, scale = self.sides(frame, count)
+    def _scores(self, small: Array, big: Array, scale: Array) -> Array:
         if self.link.has_constant:
             found = np.log(np.clip(small / big, 1e-200, 1e200))
             found = np.where(big > 0, found, np.where((big == 0) & (small <= 0), -460, np.nan))

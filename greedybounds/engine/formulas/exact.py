@@ -1,5 +1,6 @@
 """What exact arithmetic says about one point. Each of its numbers is the decimal that is shown."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -64,6 +65,8 @@ def judge(batch: Batch, point: Array) -> Judged:
             solved += dict.fromkeys(list(layout.columns)[layout.owners[at]] for at in columns)
         bits = (_BITS,) if link.is_approximate else None
         sides = settled(rows, 1, link.has_constant, bits)
+        if link.has_constant and _is_infinite(*rows()[0][1:]):
+            return result("broken", sides._replace(ratio=math.inf))
         if link.sign == "=" and not sides.is_broken and (other := settled(rows, -1, False, bits)).is_broken:
             sides = other._replace(ratio=max(2 - other.ratio, 1 + 1e-15))
         if link.sign == "<" and not sides.is_broken and _are_equal(*rows()[0][1:]):
@@ -85,6 +88,10 @@ def _require(conditions: Sequence[Condition], frame: Frame) -> None:
             is_met = np.False_
         if not is_met:
             raise _Outside
+
+
+def _is_infinite(top: Real, bottom: Real) -> bool:
+    return bool((top.is_infinite or (bottom.is_fraction and bottom == 0)) and not bottom.is_infinite and top > 0)
 
 
 def _are_equal(small: Real, big: Real) -> bool:

@@ -99,8 +99,9 @@ class Search:
             found.is_any_inside = True
             found.largest = {name: max(size, (found.largest or sizes)[name]) for name, size in sizes.items()}
         # A later point is likely to be less plain, so it must be clearly closer.
-        if min(climbed.scores[0], math.inf if self.link.has_constant else 0) > found.closest_score + 1e-3:
-            found.closest_score, self._best = min(climbed.scores[0], 0), (batch, climbed.points[0])
+        score = float(climbed.scores[0] if self.link.has_constant else min(climbed.scores[0], 0))
+        if score > found.closest_score + 1e-3:
+            found.closest_score, self._best = score, (batch, climbed.points[0])
 
     def judge(self, batch: Batch, point: Array) -> Judged:
         self._judged_left -= 1
