@@ -20,7 +20,13 @@ from greedybounds.bounds.language.claim import Claim, details_of, grid_points
 from greedybounds.bounds.language.domain import Domain, Values
 from greedybounds.bounds.language.study import Study
 from greedybounds.bounds.statistics.band import Limit, Side
-from greedybounds.bounds.theorems.theorem import Theorem, domain_of, is_a_formula, problem_of, validate
+from greedybounds.bounds.theorems.theorem import (
+    Theorem,
+    domain_of,
+    is_a_formula,
+    problem_of,
+    validate,
+)
 from greedybounds.catalog import claims as catalog
 from greedybounds.catalog.built_in import Stated, file_of
 from greedybounds.catalog.policies import (
@@ -127,7 +133,9 @@ def check_on(
             if (domain := domains[number]) is None:
                 _check_formula(sweep, theorem, results[id(theorem)], scale, repair)
             else:
-                results[id(theorem)] = _check_theorem(sweep, theorem, domain, scale, baseline, repair)
+                results[id(theorem)] = _check_theorem(
+                    sweep, theorem, domain, scale, baseline, repair
+                )
         results[id(theorem)].notes += sweep.notes()
 
     def do_study(number: int, study: Study) -> None:
@@ -176,8 +184,13 @@ def describe(item: Stated) -> Result | TheoremResult:
     return theorems.described(item, domain_of(item), policy)
 
 
-def _check_formula(sweep: Sweep, theorem: Theorem, result: TheoremResult, scale: int, repair: bool) -> None:
-    problem, effort = problem_of(theorem), formulas.Effort(theorem.effort * scale, sweep.seed, sweep.deadline)
+def _check_formula(
+    sweep: Sweep, theorem: Theorem, result: TheoremResult, scale: int, repair: bool
+) -> None:
+    problem, effort = (
+        problem_of(theorem),
+        formulas.Effort(theorem.effort * scale, sweep.seed, sweep.deadline),
+    )
     formulas.check_problem(problem, result, effort)
     result.file, result.about = file_of(theorem)
     if repair and result.verdict == "violated":
@@ -238,7 +251,9 @@ def check_request(request: Request, options: Options) -> Report:
         for result in results:
             result.command = request.command(result.id, sweep.seed)
         for theorem in report.theorems:
-            for each in (e for e in (theorem, *theorem.steps) if e.counterexample and e.has_measure):
+            for each in (
+                e for e in (theorem, *theorem.steps) if e.counterexample and e.has_measure
+            ):
                 each.counterexample_command = request.command(
                     theorem.id, sweep.seed, each.values_to_repeat()
                 )

@@ -15,9 +15,9 @@ from greedybounds.bounds.bandit.measures import Quantity, Readings
 from greedybounds.bounds.bandit.structure import norm_name
 from greedybounds.bounds.labels import label
 from greedybounds.bounds.language.domain import Domain, Values
-from greedybounds.bounds.notation.errors import unknown_name
 from greedybounds.bounds.language.measure import Function, Measure, NoSuchSetting, Variables
 from greedybounds.bounds.language.spaces import Range, plain
+from greedybounds.bounds.notation.errors import unknown_name
 from greedybounds.core.policy import PolicyFactory
 
 

@@ -29,11 +29,14 @@ def settled(
     has_constant: bool = False,
     precisions: Sequence[int] | None = None,
 ) -> Sides:
-    """Return the worst row. ``sign`` is 1 if the left side is claimed to be the smaller."""
+    """Return the worst row. ``sign`` is 1 if the left side is claimed to be the smaller.
+
+    ``precisions`` serve sides that more bits would not sharpen, such as integrals.
+    """
     for bits in precisions or _BITS:
         try:
             with precision(bits):
-                accepts_ties = has_constant or bits >= _ENOUGH_FOR_A_TIE
+                accepts_ties = has_constant or bool(precisions) or bits >= _ENOUGH_FOR_A_TIE
                 found = [_sides(row, sign, has_constant, accepts_ties) for row in rows()]
         except Undecided as error:
             obstacle = error

@@ -1,31 +1,21 @@
 """The elliptical potential lemma.
 
-Setting: any T vectors of length at most L in p dimensions. V is ridge times I, plus the outer
+Setting: any T vectors of length at most L in p dimensions. V is lambda times I, plus the outer
 products of the vectors before the present one.
-Guarantee: the sum of min(1, x' V^-1 x) is at most 2 p log(1 + T L^2 / (p ridge)).
+Guarantee: the sum of min(1, x' V^-1 x) is at most 2 p log(1 + T L^2 / (p lambda)).
 Source: Abbasi-Yadkori, Pal and Szepesvari, NeurIPS 2011, Lemma 11, in its textbook form.
 """
 
-import numpy as np
-from numpy.typing import NDArray
-
-from greedybounds import Ball, Theorem
-
-
-def potential(rows: NDArray[np.float64], ridge: float) -> float:
-    products = rows[:, :, None] * rows[:, None, :]
-    before = ridge * np.eye(rows.shape[1]) + products.cumsum(axis=0) - products
-    squares = np.vecdot(rows, np.linalg.solve(before, rows[:, :, None])[..., 0])
-    return float(np.minimum(squares, 1).sum())
-
+from greedybounds import Theorem
 
 THEOREM = Theorem(
     id="gallery/elliptical-potential",
     title="A sequence of vectors can surprise only logarithmically often.",
-    statement="potential <= 2 * p * log(1 + T * L**2 / (p * ridge))",
-    measure=potential,
-    over={"T": (1, 256), "p": (1, 8), "L": (0.1, 30.0), "ridge": (0.01, 10.0)},
-    forall={"rows": Ball(("T", "p"), radius="L")},
-    effort=0.5,
+    statement=r"\sum_{t=1}^T \min(1, \|x_t\|_{V_{t-1}^{-1}}^2)"
+    r" \le 2 p \log\left(1 + \frac{T L^2}{p \lambda}\right)",
+    where=[
+        r"x \in \mathbb{R}^{T \times p}; L, \lambda > 0; \|x_t\|_2 \le L",
+        r"V_t := \lambda I + \sum_{s=1}^t x_s x_s^\top",
+    ],
     source="Abbasi-Yadkori et al., 2011",
 )

@@ -257,9 +257,13 @@ def _no_such_function(name: str, node: ast.expr) -> ValueError:
     if name in SPELLINGS or name.endswith("_over") or name in _NEED_NO_MEASURE:
         shown = name.replace("_over", " over an index")
         remedy = "let the measure return its value, or state the theorem with no measure"
-        return Misread(f"{shown} cannot stand in a formula beside a measure; {remedy}", place_of(node))
+        return Misread(
+            f"{shown} cannot stand in a formula beside a measure; {remedy}", place_of(node)
+        )
     unknown = unknown_name("function", name, _FUNCTIONS)
-    return Misread(f"{unknown} (if {name} is a factor, write {name} * before the bracket)", place_of(node))
+    return Misread(
+        f"{unknown} (if {name} is a factor, write {name} * before the bracket)", place_of(node)
+    )
 
 
 def _constant(node: ast.expr) -> float:

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from greedybounds.bounds.labels import label
-from greedybounds.bounds.notation.errors import unknown_name
 from greedybounds.bounds.language.sides import POSITION
+from greedybounds.bounds.notation.errors import unknown_name
 
 Variables = dict[str, Any]
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from greedybounds.bounds.language.domain import Domain, Key, Values
-from greedybounds.bounds.notation.errors import unknown_name
 from greedybounds.bounds.language.measure import UnknownName
 from greedybounds.bounds.language.sides import INFINITE, POSITION, Sides, thinned
+from greedybounds.bounds.notation.errors import unknown_name
 from greedybounds.core.arrays import Array, generator
 
 # Readings of a run, beside the measure's own.

@@ -130,7 +130,9 @@ def entry(array: Node, index: Node) -> Node:
     if not array.shape:
         raise Misread(f"{described(array)}, so it has no entries")
     if index.shape or not index.is_whole:
-        raise Misread(rf"the index {plain(index)} must be a whole number; declare it \in \mathbb{{N}}")
+        raise Misread(
+            rf"the index {plain(index)} must be a whole number; declare it \in \mathbb{{N}}"
+        )
     if array.rank == 2 and array.shape[0] == ONE:
         array = transpose(array)
     return Node("entry", (array, index), shape=array.shape[1:], is_whole=array.is_whole)
@@ -188,14 +190,20 @@ def norm(node: Node, order: Node | str | None) -> Node:
         order = "op" if is_a_matrix else number(2)
     if isinstance(order, str):
         found = _named_norm(node, order)
-        return shown(found, f"‖#0‖_{{{order}}}", rf"\left\Vert #0\right\Vert_{{{_label(order)}}}", node)
+        return shown(
+            found, f"‖#0‖_{{{order}}}", rf"\left\Vert #0\right\Vert_{{{_label(order)}}}", node
+        )
     if order.shape:
         if node.rank != 1:
             raise _clash(node, order, "a matrix can weight only the norm of a vector")
-        found = function("sqrt", multiply(multiply(transpose(node), _square(order, "a weight")), node))
+        found = function(
+            "sqrt", multiply(multiply(transpose(node), _square(order, "a weight")), node)
+        )
     elif is_a_matrix:
         text = plain(order)
-        raise ambiguous(rf"an operator norm, _{{{text} \to {text}}}", r"one of entries, such as _{\max}")
+        raise ambiguous(
+            rf"an operator norm, _{{{text} \to {text}}}", r"one of entries, such as _{\max}"
+        )
     else:
         found = _p_norm(node, order)
     return shown(found, "‖#0‖_{#1}", r"\left\Vert #0\right\Vert_{#1}", node, order)
@@ -225,13 +233,17 @@ def _named_norm(node: Node, label: str) -> Node:
     if label in ("1→1", "∞→∞") and node.rank == 2:
         rows = transpose(sizes) if label == "1→1" else sizes
         return largest(multiply(rows, ones()))
-    raise Misread(f"the norm {label} is not known; declare {label} in where, or write 1, 2, ∞, F, op or *")
+    raise Misread(
+        f"the norm {label} is not known; declare {label} in where, or write 1, 2, ∞, F, op or *"
+    )
 
 
 def _diag(node: Node) -> Node:
     if node.rank == 1:
         return of_array("diag", node.shape * 2, node)
-    raise ambiguous("a vector", "a diagonal matrix") if node.rank else Misread("diag needs a vector")
+    raise (
+        ambiguous("a vector", "a diagonal matrix") if node.rank else Misread("diag needs a vector")
+    )
 
 
 def _pair(term: Callable[[Node, Node], Node]) -> Callable[[Node, Node], Node]:
@@ -289,7 +301,9 @@ def applied(called: str, parts: Sequence[Node]) -> Node:
     if meaning is not None:
         return shown(meaning(*parts), *call_templates(called, count), *parts)
     if called == "abs" and parts[0].shape:
-        raise Misread(rf"{described(parts[0])}, so |.| is ambiguous; write a norm, \det, or entries")
+        raise Misread(
+            rf"{described(parts[0])}, so |.| is ambiguous; write a norm, \det, or entries"
+        )
     arrays = [part for part in parts if part.shape]
     if any(array.rank > 1 for array in arrays):
         raise Misread(f"{called} needs numbers or vectors, but {described(arrays[0])}")
@@ -305,4 +319,8 @@ def combined(op: str, left: Node, right: Node) -> Node:
 
 def count_of(kind: str, matrix: Node) -> Node:
     """Return the number of its eigenvalues or singular values."""
-    return _square(matrix, "an eigenvalue").shape[0] if kind == "eigenvalue" else _singular_values(matrix).shape[0]
+    return (
+        _square(matrix, "an eigenvalue").shape[0]
+        if kind == "eigenvalue"
+        else _singular_values(matrix).shape[0]
+    )

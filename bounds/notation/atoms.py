@@ -58,9 +58,7 @@ class Atoms(Cursor):
                 base = call("factorial", base)
             elif sign == "_":
                 base = self._lowered(base, self.script())
-            elif sign == "^" and self.comes("{", "+", "⊤"):
-                base = self._raised(base, self.script())
-            elif self.peek().text == "T" and self.peek().style == "upright":
+            elif (sign == "^" and self.comes("{", "+", "⊤")) or (self.peek().text == "T" and self.peek().style == "upright"):
                 base = self._raised(base, self.script())
             else:
                 base = binary(base, "^", self._exponent())
@@ -145,7 +143,9 @@ class Atoms(Cursor):
     def _argument(self) -> ast.expr:
         r"""Without braces, TeX takes one character, as in \frac12 or \frac pn."""
         token = self.peek()
-        is_a_run = token.kind == "name" and not (token.style or self.vocabulary.declared(token.text))
+        is_a_run = token.kind == "name" and not (
+            token.style or self.vocabulary.declared(token.text)
+        )
         if (token.text.isdigit() or (is_a_run and token.text.isalpha())) and token.text[1:]:
             self.tokens[self.at] = token._replace(text=token.text[1:], at=token.at + 1)
             return self.group([token._replace(text=token.text[0])])
@@ -182,7 +182,12 @@ class Atoms(Cursor):
         opening, start, open_bars = self.take(), self.at, 1
         rest, is_after_an_operand = self.rest_of_the_group(), False
         is_a_later_bar = any(token.text == opening.text for token in self.tokens[: start - 1])
-        if rest and rest[0].is_sign("+", "-") and is_a_later_bar and self._follows_a_factor(start - 1):
+        if (
+            rest
+            and rest[0].is_sign("+", "-")
+            and is_a_later_bar
+            and self._follows_a_factor(start - 1)
+        ):
             raise ambiguous("bars inside bars", r"a product; use \left| and \right|", opening.at)
         for at, (token, depth) in enumerate(zip(rest, depths(rest), strict=True)):
             if depth == 0 and token.is_sign(opening.text):
@@ -193,7 +198,9 @@ class Atoms(Cursor):
             elif depth == 0:
                 is_a_script = at > 0 and rest[at - 1].is_sign("^", "_")
                 is_after_an_operand = is_a_script or not token.is_sign(*"+-*·×/,", *RELATIONS)
-        raise Misread(r"this bar is never closed; for bars in bars, use \left| and \right|", opening.at)
+        raise Misread(
+            r"this bar is never closed; for bars in bars, use \left| and \right|", opening.at
+        )
 
     def _follows_a_factor(self, at: int) -> bool:
         return at > 0 and not self.tokens[at - 1].is_sign(*"+-*·×/,", *RELATIONS)
@@ -211,7 +218,9 @@ class Atoms(Cursor):
     def _order_of_a_norm(self) -> ast.expr:
         script = self.script()
         text = flat(script)
-        is_a_label = all(not self.vocabulary.declared(token.text) or token.style == "upright" for token in script)
+        is_a_label = all(
+            not self.vocabulary.declared(token.text) or token.style == "upright" for token in script
+        )
         if "→" in text or text == "*" or (is_a_label and text.isalpha()):
             return ast.Constant(text)
         if text.startswith(("ell_", "ell^", "S_")):
@@ -230,7 +239,9 @@ class Atoms(Cursor):
 
     def _over(self, kind: str) -> ast.expr:
         below, above = self._limits()
-        parts = [each for part in split(below, ":")[0] if part for each in items_of(self.group(part))]
+        parts = [
+            each for part in split(below, ":")[0] if part for each in items_of(self.group(part))
+        ]
         limits = ast.Tuple(parts)
         top = [self.group(above)] if above else []
         if kind in ("max", "min") and self.comes(r"\{"):
@@ -385,7 +396,11 @@ class Atoms(Cursor):
         if not self.comes("(") or kind in ("array", "formula") or isinstance(found, ast.Constant):
             return found
         if kind is None and not is_unknown_constant(name):
-            return found if name == "I" and self.vocabulary.is_closed else call(name, *self._arguments())
+            return (
+                found
+                if name == "I" and self.vocabulary.is_closed
+                else call(name, *self._arguments())
+            )
         is_one_name = self.peek(1).kind == "name" and self.peek(2).is_sign(")", ",")
         if is_one_name and (kind is None or self.vocabulary.is_closed):
             argument = self.peek(1).text
@@ -398,8 +413,15 @@ class Atoms(Cursor):
             return array
         start, tokens = self.at, self.inside()
         for token in tokens:
-            is_an_index = token.kind == "name" and self.vocabulary.kind(token.text) in (None, "whole")
-            if not (token.text.isdigit() or token.is_sign(*"+-,'") or (is_an_index and token.text != "I")):
+            is_an_index = token.kind == "name" and self.vocabulary.kind(token.text) in (
+                None,
+                "whole",
+            )
+            if not (
+                token.text.isdigit()
+                or token.is_sign(*"+-,'")
+                or (is_an_index and token.text != "I")
+            ):
                 self.at = start
                 return array
         return ast.Subscript(array, self.group(tokens))

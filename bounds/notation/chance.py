@@ -91,7 +91,9 @@ def _over_one(body: Node, variable: Node, law: Law) -> Node:
         else:
             args = body, at(law.below, y), at(law.above, y), law.low, law.high, law.centre, *edges
             return Node("chance", args, law.is_discrete, binds=y.value)
-    nested = [node for node in walk(body) if node.op in ("integral", "counts") and y.value in node.names]
+    nested = [
+        node for node in walk(body) if node.op in ("integral", "counts") and y.value in node.names
+    ]
     if len(nested) >= _MOST_NESTED:
         raise Misread(f"this mean needs too many integrals; {_REMEDY}")
     weighted = body * at(law.density, y)

@@ -62,7 +62,9 @@ def clauses_of(where: str | Sequence[str]) -> list[Clause]:
 def _cut(text: str, tokens: Item) -> Iterator[Clause]:
     (tokens, *quantifiers), marks = split(tokens, "∀")
     if quantifiers[1:] or not tokens:
-        raise Misread(r"put one \forall after its condition, as in x_i \ge 0 \forall i", marks[0].at)
+        raise Misread(
+            r"put one \forall after its condition, as in x_i \ge 0 \forall i", marks[0].at
+        )
     quantifier = quantifiers[0] if quantifiers else []
     if split(tokens, "or", "not")[1]:
         yield Clause(text, [[tokens]], [], quantifier)
@@ -75,7 +77,9 @@ def _cut(text: str, tokens: Item) -> Iterator[Clause]:
             raise Misread(r"a clause is a relation, such as x > 0 or x \in \mathbb{R}^d", place.at)
         start = 0
         for at in range(1, len(signs)):  # a comma may part two relations, as in a > 0, b > 0
-            is_between_ends = at == start + 1 and sides[start][0][0].kind != "word" and "=" != signs[start].text
+            is_between_ends = (
+                at == start + 1 and sides[start][0][0].kind != "word" and signs[start].text != "="
+            )
             if sides[at][1:] and not (is_between_ends and all(map(_is_a_name, sides[at]))):
                 yield Clause(text, [*sides[start:at], sides[at][:1]], signs[start:at], quantifier)
                 start, sides[at] = at, sides[at][1:]
@@ -115,10 +119,16 @@ def head_of(item: Item, words: Vocabulary) -> Head | None:
             else:
                 return None
         if cursor.comes("("):
-            parameters = [part for part in split(cursor.inside(), ",", ";", "‖", "∣", "|")[0] if part]
+            parameters = [
+                part for part in split(cursor.inside(), ",", ";", "‖", "∣", "|")[0] if part
+            ]
     except Misread:
         return None
-    return Head(stem, label, primes, script, parameters, first) if cursor.peek().kind == "end" else None
+    return (
+        Head(stem, label, primes, script, parameters, first)
+        if cursor.peek().kind == "end"
+        else None
+    )
 
 
 def family_of(items: Sequence[Item], words: Vocabulary) -> Head | None:

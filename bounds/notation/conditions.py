@@ -80,7 +80,9 @@ class Conditions:
             case ast.Call(ast.Name("choices"), choices):
                 self._add_choices(self.shaper.typed(tree, {}), choices)
         is_declared = isinstance(tree, ast.Name) and tree.id in self.scope.variables
-        if not is_declared and (self.holds_whole_numbers(members) or ast.unparse(base) == "'Delta'"):
+        if not is_declared and (
+            self.holds_whole_numbers(members) or ast.unparse(base) == "'Delta'"
+        ):
             raise Misread("only a variable can be declared to lie in this set")
         for relation in relations:
             self.add_relation(*relation, limits)
@@ -97,13 +99,17 @@ class Conditions:
         for choice in choices[1:]:
             gap *= node - choice
         text = f"{variable.name} in {{{', '.join(map(plain, choices))}}}"
-        self.scope.conditions.append(Condition(gap, "=", ZERO, text, is_built_in=bool(variable.choices)))
+        self.scope.conditions.append(
+            Condition(gap, "=", ZERO, text, is_built_in=bool(variable.choices))
+        )
 
     def add_event(self, tree: ast.expr) -> None:
         event = self.shaper.event(tree, {})
         self.add(ONE, "<=", event, plain(event))
 
-    def add_relation(self, left: ast.expr, sign: str, right: ast.expr, limits: ast.expr | None) -> None:
+    def add_relation(
+        self, left: ast.expr, sign: str, right: ast.expr, limits: ast.expr | None
+    ) -> None:
         """An index that nothing declares stands for each of its values."""
         if sign not in (*REVERSED, *REVERSED.values(), "=", "!="):
             raise Misread(f"{sign} cannot stand in this clause")
@@ -111,24 +117,38 @@ class Conditions:
         if limits is None and not free_indices(ast.Tuple([left, right]), shaper.is_taken({})):
             self.add(shaper.typed(left, {}), sign, shaper.typed(right, {}))
             return
-        sides, spans = shaper.ranged(limits or ast.Tuple([]), None, [left, right], {}, may_shift=True)
-        ranges = (f"{plain(each.index)} from {plain(each.low)} to {plain(each.high)}" for each in spans)
+        sides, spans = shaper.ranged(
+            limits or ast.Tuple([]), None, [left, right], {}, may_shift=True
+        )
+        ranges = (
+            f"{plain(each.index)} from {plain(each.low)} to {plain(each.high)}" for each in spans
+        )
         text = f"{plain(sides[0])} {sign} {plain(sides[1])} for each {' and '.join(ranges)}"
         if sign in MATRIX_SIGNS or any(each.high == INFINITY for each in spans):
             raise Misread("a condition for every index must compare numbers, over a finite range")
-        if any(each.filters or each.low.names or each.high.names & {s.index.value for s in spans} for each in spans):
+        if any(
+            each.filters or each.low.names or each.high.names & {s.index.value for s in spans}
+            for each in spans
+        ):
             sides = self._at_their_worst(sides, sign, spans)
         else:
             for index, low, high, _ in reversed(spans):
-                sides = [reduction("stack", index, s, low, high) if index.value in s.names else s for s in sides]
+                sides = [
+                    reduction("stack", index, s, low, high) if index.value in s.names else s
+                    for s in sides
+                ]
         self.add(sides[0], sign, sides[1], text)
 
     @staticmethod
-    def _at_their_worst(sides: list[Node], sign: str, spans: Sequence[tuple[Node, Node, Node, list[Node]]]) -> list[Node]:
+    def _at_their_worst(
+        sides: list[Node], sign: str, spans: Sequence[tuple[Node, Node, Node, list[Node]]]
+    ) -> list[Node]:
         gap = algebra.require_number(algebra.combined("sub", *sides), "each side")
         gap = function("abs", gap) if sign in ("=", "!=") else gap
         for index, low, high, filters in reversed(spans):
-            gap = reduction("max" if sign in ("<", "<=", "=") else "min", index, gap, low, high, *filters)
+            gap = reduction(
+                "max" if sign in ("<", "<=", "=") else "min", index, gap, low, high, *filters
+            )
         return [gap, ZERO]
 
     def add(self, left: Node, sign: str, right: Node, text: str = "") -> None:
@@ -141,9 +161,16 @@ class Conditions:
             left, right = algebra.alike(left, right)
             difference = algebra.symmetric_part(right - left)
             least = algebra.eigenvalue(difference, difference.shape[0])
-            found = Condition(ZERO, "<" if sign == "≺" else "<=", least, text, matrices=(left, right))
+            found = Condition(
+                ZERO, "<" if sign == "≺" else "<=", least, text, matrices=(left, right)
+            )
         elif sign == "!=" and (left.shape or right.shape) and "for each" not in text:
-            found = Condition(ZERO, "<", algebra.largest(function("abs", algebra.combined("sub", left, right))), text)
+            found = Condition(
+                ZERO,
+                "<",
+                algebra.largest(function("abs", algebra.combined("sub", left, right))),
+                text,
+            )
         else:
             if left.shape and right.shape:
                 left, right = algebra.alike(left, right)
@@ -151,7 +178,9 @@ class Conditions:
         for side in (found.left, found.right):
             require_settled(side, self.shaper)
         if unknown := self.shaper.unknown & found.names:
-            raise Misread(f"{min(unknown)} is not declared; an unknown constant cannot stand in where")
+            raise Misread(
+                f"{min(unknown)} is not declared; an unknown constant cannot stand in where"
+            )
         is_plain = not found.names and sign == "<=" and constant_value(right - left) > 0
         if not is_plain and not any(each[:3] == found[:3] for each in self.scope.conditions):
             self.scope.conditions.append(found)
@@ -166,10 +195,14 @@ class Conditions:
             inner = inner.args[0].meaning if inner.op == "stack" else inner
             end = End(constant_value(right), is_open)
             if variable := self._variable(left):
-                variable.high = min(variable.high, end, key=lambda each: (each.value, not each.is_open))
+                variable.high = min(
+                    variable.high, end, key=lambda each: (each.value, not each.is_open)
+                )
                 return not (variable.is_simplex or variable.choices)
             if inner.value == "abs" and (variable := self._variable(inner.args[0])):
-                return self._set_ends(variable.node, sign, right) and self._set_ends(-right, sign, variable.node)
+                return self._set_ends(variable.node, sign, right) and self._set_ends(
+                    -right, sign, variable.node
+                )
         if not left.names and not left.shape and (variable := self._variable(right)):
             variable.low = max(variable.low, End(constant_value(left), is_open))
             return not (variable.is_simplex or variable.choices)

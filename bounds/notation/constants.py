@@ -44,7 +44,9 @@ def without_constants(small: Node, sign: str, big: Node, unknown: Collection[str
             return [(gap, size, False)]
         return [(size, -gap, True) if is_lower else (gap, size, False)]
     if len(orders) != 1 or len(unknown) > 1:
-        raise Misread(rf"{min(unknown)} is not declared, and an equality can hold only O, \Omega or \Theta")
+        raise Misread(
+            rf"{min(unknown)} is not declared, and an equality can hold only O, \Omega or \Theta"
+        )
     excess = -gap if is_with_the_small_side else gap
     upper, lower = (function("abs", gap), size, False), (size, excess, True)
     return {"O": [upper], "Omega": [lower], "Theta": [upper, lower]}[orders.pop()]

@@ -21,7 +21,9 @@ def without_dots(kind: str, terms: Sequence[ast.expr]) -> list[ast.expr]:
         index = next(name for name in "ijklmrs" if name not in names_in(ast.Tuple([first, last])))
         pairs: list[Pair] = []
         body = _pattern(first, last, index, pairs)
-        if not _is_one_range(pairs) or (at > 1 and _has_another_step(found[at - 2], first, body, index)):
+        if not _is_one_range(pairs) or (
+            at > 1 and _has_another_step(found[at - 2], first, body, index)
+        ):
             raise Misread(_REMEDY, place_of(found[at]))
         found[at - 1 : at + 2] = [over(kind, body, index, *pairs[0])]
     return found
@@ -41,7 +43,9 @@ def _pattern(first: ast.expr, last: ast.expr, index: str, pairs: list[Pair]) -> 
                 return ast.Subscript(_pattern(a, c, index, pairs), _pattern(b, d, index, pairs))
             case ast.Call(f, these), ast.Call(g, those) if ast.dump(f) == ast.dump(g):
                 found = copy(first)
-                found.args = [_pattern(*two, index, pairs) for two in zip(these, those, strict=False)]
+                found.args = [
+                    _pattern(*two, index, pairs) for two in zip(these, those, strict=False)
+                ]
                 if len(these) == len(those):
                     return found
     pairs.append((first, last))

@@ -68,11 +68,19 @@ def integral(node: Node, frame: Frame) -> Real:
             marks.append(frame(cut).item().ball.mid())
     ends = []
     for end, outward in ((low, -1), (high, 1)):
-        is_singular = end.is_fraction and end == 0 and not integrand(acb(arb(0, 1e-9)), False).is_finite()
+        is_singular = (
+            end.is_fraction and end == 0 and not integrand(acb(arb(0, 1e-9)), False).is_finite()
+        )
         if end.is_infinite or is_singular:
             # A singular end at 0 is the far end of 1 / y.
-            variable = Form(arb(-outward if is_singular else outward), arb(-1 if is_singular else 1))
-            others = [abs(each.nearest_float()) for each in (low, high) if not each.is_infinite and each.ball != 0]
+            variable = Form(
+                arb(-outward if is_singular else outward), arb(-1 if is_singular else 1)
+            )
+            others = [
+                abs(each.nearest_float())
+                for each in (low, high)
+                if not each.is_infinite and each.ball != 0
+            ]
             least = 2 * max([1.0, *(1 / each if is_singular else each for each in others)])
             reach, tail = _tail(body, y, frame, variable, least)
             total += tail
@@ -84,7 +92,9 @@ def integral(node: Node, frame: Frame) -> Real:
         return sign * total  # type: ignore[no-any-return]
     inside = sorted({float(each) for each in marks if ends[0] < each < ends[1]})
     for start, end in pairwise([ends[0], *map(arb, inside), ends[1]]):
-        found = acb.integral(integrand, start, end, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE**2, eval_limit=_MOST_CALLS)
+        found = acb.integral(
+            integrand, start, end, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE**2, eval_limit=_MOST_CALLS
+        )
         if not found.imag.contains(0):
             raise Undefined("an integrand that is not real")
         if not found.is_finite():
@@ -127,7 +137,11 @@ _COMPLEX: dict[str, Callable[..., Any]] = {
     "mul": lambda a, b, _: a * b,
     "div": lambda a, b, _: a / b,
     "neg": lambda a, _: -a,
-    "pow": lambda a, b, strict: a ** b.unique_fmpz() if b.is_exact() and b.unique_fmpz() is not None else _power(a, b, strict),
+    "pow": lambda a, b, strict: (
+        a ** b.unique_fmpz()
+        if b.is_exact() and b.unique_fmpz() is not None
+        else _power(a, b, strict)
+    ),
     "sqrt": lambda a, strict: a.sqrt(analytic=strict),
     "log": lambda a, strict: a.log(analytic=strict),
     "log2": lambda a, strict: a.log(analytic=strict) / acb(2).log(),

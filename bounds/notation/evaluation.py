@@ -174,7 +174,9 @@ def _reduction(node: Node, frame: Frame) -> Any:
         indices = indices[numbers.nearest(passes).ravel() > 0] if indices.size else indices
     if not indices.size:
         shape = [frame.size(each) for each in body.shape]
-        return numbers.array(np.zeros((0, *shape), int) if node.op == "stack" else np.full(shape, _EMPTY[node.op]))
+        return numbers.array(
+            np.zeros((0, *shape), int) if node.op == "stack" else np.full(shape, _EMPTY[node.op])
+        )
     if _needs_a_loop(node):
         each = [frame.at(node.binds, numbers.array(at))(body) for at in indices.tolist()]
         terms = np.stack(np.broadcast_arrays(*each))
@@ -236,7 +238,9 @@ def _mean_over_atoms(node: Node, frame: Frame) -> Any:
         raise TooLarge
     drawn = np.moveaxis(frame(values)[..., rows], -2, 0)
     inner = frame.along(node.binds, drawn if count else drawn[..., 0], rank=len(count))
-    weights = frame(chances)[..., rows].prod(axis=-1) * frame.numbers.array(np.array(orders, object))
+    weights = frame(chances)[..., rows].prod(axis=-1) * frame.numbers.array(
+        np.array(orders, object)
+    )
     weights = np.moveaxis(_padded(weights, frame.depth + 1), -1, 0)
     return (inner.spread(body, len(rows)) * weights[(..., *(None,) * body.rank)]).sum(axis=0)
 
@@ -247,9 +251,12 @@ def _chance(node: Node, frame: Frame) -> Any:
     is_discrete, one = node.value, numbers.array(1)
     found = [lambda cut=cut: frame(cut) for cut in (centre, *cuts)]
     if is_discrete:  # a stretch runs from one edge, which it leaves out, to the next
-        found = [lambda f=f: numbers.operate("floor", f()) for f in found] + [  # type: ignore[misc]
-            lambda f=f: numbers.operate("ceil", f()) - one for f in found[1:]
-        ]
+        found = (
+            [lambda f=f: numbers.operate("floor", f()) for f in found]
+            + [  # type: ignore[misc]
+                lambda f=f: numbers.operate("ceil", f()) - one for f in found[1:]
+            ]
+        )
     edges = numbers.edges(found, frame(low) - one if is_discrete else frame(low), frame(high))  # type: ignore[arg-type]
     places = [frame.at(node.binds, np.asarray(edge)) for edge in edges]
     masses = [places[0](below)]
@@ -325,5 +332,7 @@ _OPERATIONS: dict[str, Callable[[Node, Frame], Any]] = {
     "term": _term,
     "atoms": _mean_over_atoms,
     "chance": _chance,
-    **dict.fromkeys(("integral", "series", "counts"), lambda node, frame: frame.numbers.limit(node, frame)),
+    **dict.fromkeys(
+        ("integral", "series", "counts"), lambda node, frame: frame.numbers.limit(node, frame)
+    ),
 }

@@ -15,7 +15,7 @@ from greedybounds.bounds.notation.evaluation import COMPARISONS, Frame, TooLarge
 from greedybounds.bounds.notation.functions import ALL
 from greedybounds.bounds.notation.tree import Node
 
-_MOST_WORK = 3_000_000  # operations on single numbers
+_MOST_WORK = 400_000  # operations on single numbers
 _LARGEST_MATRIX = 24
 
 
@@ -62,12 +62,18 @@ class Exact:
                 break
             layer = layer.parent
         ranks = {part.value: part.rank for part in enclosures.names_under(node)}
-        moving = {key: each for key, each in values.items() if each.ndim > ranks.get(key, each.ndim)}
-        leading = np.broadcast_shapes(*(each.shape[: each.ndim - ranks[key]] for key, each in moving.items()))
+        moving = {
+            key: each for key, each in values.items() if each.ndim > ranks.get(key, each.ndim)
+        }
+        leading = np.broadcast_shapes(
+            *(each.shape[: each.ndim - ranks[key]] for key, each in moving.items())
+        )
         found = np.empty(leading, dtype=object)
         for at in np.ndindex(leading):
             own = {
-                key: np.broadcast_to(each, leading + each.shape[each.ndim - ranks[key] :])[(*at, ...)]
+                key: np.broadcast_to(each, leading + each.shape[each.ndim - ranks[key] :])[
+                    (*at, ...)
+                ]
                 for key, each in moving.items()
             }
             found[at] = getattr(enclosures, node.op)(node, Frame(self, values | own, layer))
@@ -120,7 +126,9 @@ def _power(base: Real, exponent: Real) -> Real:
 
 def _times_log(left: Real, right: Real) -> Real:
     """0 log 0 is 0."""
-    return real(0) if any(each.is_fraction and each == 0 for each in (left, right)) else left * right  # type: ignore[no-any-return]
+    return (
+        real(0) if any(each.is_fraction and each == 0 for each in (left, right)) else left * right
+    )  # type: ignore[no-any-return]
 
 
 def _symmetric(matrix: Any) -> Any:
@@ -138,7 +146,9 @@ def _logarithm(matrix: Any) -> Any:
 
 
 def _spectral_power(matrix: Any, power: Real) -> Any:
-    return linalg.of_symmetric(_symmetric(matrix), lambda x: _power(x, power), lambda x: power * x ** (power - 1))
+    return linalg.of_symmetric(
+        _symmetric(matrix), lambda x: _power(x, power), lambda x: power * x ** (power - 1)
+    )
 
 
 def _whole_power(matrix: Any, power: int) -> Any:
@@ -148,7 +158,11 @@ def _whole_power(matrix: Any, power: int) -> Any:
     return reduce(np.matmul, [base] * abs(int(power)), Exact().array(np.eye(len(base), dtype=int)))
 
 
-_OPERATORS: dict[str, Callable[..., Real]] = {"div": _quotient, "pow": _power, "times_log": _times_log}
+_OPERATORS: dict[str, Callable[..., Real]] = {
+    "div": _quotient,
+    "pow": _power,
+    "times_log": _times_log,
+}
 _OF_MATRICES: dict[str, Callable[..., Any]] = {
     "det": linalg.det,
     "eigenvalues": lambda matrix: linalg.eigvalsh(_symmetric(matrix))[::-1],

@@ -25,7 +25,9 @@ class Form(NamedTuple):
     curve: Any = _NOUGHT
 
     def times(self, other: "Form") -> "Form":
-        return Form(self.factor * other.factor, *(a + b for a, b in zip(self[1:], other[1:], strict=True)))
+        return Form(
+            self.factor * other.factor, *(a + b for a, b in zip(self[1:], other[1:], strict=True))
+        )
 
     def to_the(self, exponent: Any) -> "Form":
         if self.factor.contains(0) and exponent > 0:
@@ -53,7 +55,9 @@ class Far:
             if factor > 0 or factor < 0:
                 return real(math.inf if factor > 0 else -math.inf)
         if curve == 0 and rate == 0 and power < -1:
-            most, least = (x ** (power + 1) / -(power + 1) for x in (self.start, self.start + is_a_sum))
+            most, least = (
+                x ** (power + 1) / -(power + 1) for x in (self.start, self.start + is_a_sum)
+            )
             return Real(factor * most.union(least))
         if not (curve <= 0 and self._slope(form) < 0):
             raise _no_bound()
@@ -70,7 +74,9 @@ class Far:
             return factor
         if not (curve <= 0 and self._slope(form) <= 0):
             raise _no_bound()
-        at_the_start = factor * self.start**power * (rate * self.start + curve * self.start**2).exp()
+        at_the_start = (
+            factor * self.start**power * (rate * self.start + curve * self.start**2).exp()
+        )
         return at_the_start.union(_NOUGHT)
 
     def _joined(self, first: Form, second: Form, join: str) -> Form:

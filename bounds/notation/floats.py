@@ -18,7 +18,19 @@ _WORK_OF_A_CALL = 1500  # as many entries take as long as one call of numpy, wit
 _WORK_OF_AN_ENTRY = {"function": 4, "pow": 6, "array": 4}
 _WORK_OF_A_DECOMPOSITION = 150  # for each entry of the matrix
 _JITTER = 2e-14
-_ROUNDED = ("add", "sub", "mul", "div", "pow", "function", "matmul", "array", "sum", "atoms", "chance")
+_ROUNDED = (
+    "add",
+    "sub",
+    "mul",
+    "div",
+    "pow",
+    "function",
+    "matmul",
+    "array",
+    "sum",
+    "atoms",
+    "chance",
+)
 
 
 class Floats:
@@ -46,8 +58,10 @@ class Floats:
             return left / (right if right.all() else np.where(right == 0, np.nan, right))
         if name == "pow":
             if right.ndim == 0 and right > 0:
-                return left**right.item()
-            return np.where(np.isnan(left + right) | ((left == 0) & (right < 0)), np.nan, left**right)
+                return left ** right.item()
+            return np.where(
+                np.isnan(left + right) | ((left == 0) & (right < 0)), np.nan, left**right
+            )
         if name == "times_log":
             is_zero = ((left == 0) & np.isinf(right)) | ((right == 0) & np.isinf(left))
             return np.where(is_zero, 0, left * right)

@@ -122,7 +122,9 @@ FUNCTIONS = {
     "floor": Function(np.floor, lambda x: real(math.floor(x)), is_whole=True),
     "ceil": Function(np.ceil, lambda x: real(math.ceil(x)), is_whole=True),
     "sign": Function(np.sign, lambda x: real(x.sign()), "sgn", is_whole=True),
-    "sin": Function(np.sin, lambda x: real(0) if x.is_fraction and not x else x.sin(), entire="sin"),
+    "sin": Function(
+        np.sin, lambda x: real(0) if x.is_fraction and not x else x.sin(), entire="sin"
+    ),
     "cos": Function(np.cos, Real.cos, entire="cos"),
     "tan": Function(np.tan, Real.tan, entire="tan"),
     "cot": Function(lambda x: 1 / np.tan(x), lambda x: x.cos() / x.sin(), entire="cot"),
@@ -147,10 +149,14 @@ FUNCTIONS = {
 HELPERS = {
     "log_gamma": Function(special.gammaln, Real.gammaln),
     "gamma_below": Function(
-        lambda a, x: _float_gamma_tail(a, x, False), lambda a, x: _gamma_tail(a, x, False), arguments=2
+        lambda a, x: _float_gamma_tail(a, x, False),
+        lambda a, x: _gamma_tail(a, x, False),
+        arguments=2,
     ),
     "gamma_above": Function(
-        lambda a, x: _float_gamma_tail(a, x, True), lambda a, x: _gamma_tail(a, x, True), arguments=2
+        lambda a, x: _float_gamma_tail(a, x, True),
+        lambda a, x: _gamma_tail(a, x, True),
+        arguments=2,
     ),
     "heads": Function(_float_heads, _heads, arguments=3),
     "heads_at_least": Function(_float_at_least, _at_least, arguments=3),

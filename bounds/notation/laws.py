@@ -87,7 +87,9 @@ def gamma(shape: Node, scale: Node) -> Law:
 
 def exponential(rate: Node) -> Law:
     tail, requires = function("exp", -Y), ((ZERO, "<", rate),)
-    return replace(gamma(ONE, ONE / rate), density=tail, below=1 - tail, above=tail, requires=requires)
+    return replace(
+        gamma(ONE, ONE / rate), density=tail, below=1 - tail, above=tail, requires=requires
+    )
 
 
 def chi_square(degrees: Node) -> Law:

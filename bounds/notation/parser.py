@@ -97,8 +97,12 @@ class Parser(Atoms):
         (first, *others), signs = self.chain(is_a_condition=True)
         for sign in signs:
             if sign.text not in COMPARISONS:
-                raise Misread(f"{sign.text} can stand only between the sides of a statement", sign.at)
-        return ast.Compare(first, [COMPARISONS[s.text]() for s in signs], others) if signs else first
+                raise Misread(
+                    f"{sign.text} can stand only between the sides of a statement", sign.at
+                )
+        return (
+            ast.Compare(first, [COMPARISONS[s.text]() for s in signs], others) if signs else first
+        )
 
     def chain(self, is_a_condition: bool = False) -> Chain:
         sides, signs = [self.extreme()[0]], list[Token]()
@@ -241,7 +245,9 @@ def _require_one_reading(factors: Sequence[Factor]) -> None:
         if factor.sign == "/" and not following.sign:
             wider = f"({text_of(_plain_product(factors[at:end]))})"
         elif factor.operand is not None and _may_take_in(factor.operand, following, factors[:at]):
-            inner = text_of(_plain_product([factor._replace(tree=factor.operand), *factors[at + 1 : end]]))
+            inner = text_of(
+                _plain_product([factor._replace(tree=factor.operand), *factors[at + 1 : end]])
+            )
             before, _, after = text_of(factor.tree).rpartition(text_of(factor.operand))
             wider = before + inner + after
         elif _is_a_mixed_number(factor, following):
@@ -260,8 +266,12 @@ def _may_take_in(operand: ast.expr, following: Factor, earlier: Sequence[Factor]
         return isinstance(operand, ast.Constant) or is_repeated or spelled(divisor) == "delta"
     tree = following.tree
     inner = tree.left if isinstance(tree, ast.BinOp) else tree
-    is_a_function = following.first.kind == "name" and not isinstance(inner, ast.Name | ast.Subscript | ast.Constant)
-    return not following.sign and not is_a_function and not following.first.is_sign("∑", "∏", "𝔼", "ℙ")
+    is_a_function = following.first.kind == "name" and not isinstance(
+        inner, ast.Name | ast.Subscript | ast.Constant
+    )
+    return (
+        not following.sign and not is_a_function and not following.first.is_sign("∑", "∏", "𝔼", "ℙ")
+    )
 
 
 def _is_a_mixed_number(factor: Factor, following: Factor) -> bool:

@@ -72,7 +72,11 @@ def _printed(node: Node, is_tex: bool) -> tuple[str, int]:
         if is_tex and node.op in ("div", "pow"):  # the typesetting shows where these parts end
             least = (_SUM if node.op == "div" else _ATOM, _SUM)
         parts = [_bracketed(each, own, is_tex) for each, own in zip(node.args, least, strict=True)]
-        template = r"#0 \cdot #1" if is_tex and node.op == "mul" and parts[1][0].isdigit() else templates[is_tex]
+        template = (
+            r"#0 \cdot #1"
+            if is_tex and node.op == "mul" and parts[1][0].isdigit()
+            else templates[is_tex]
+        )
         return _filled(template, parts), _POWER if is_tex and node.op == "div" else precedence
     if node.op == "compare":
         sign = TEX_SIGNS.get(node.value, node.value) if is_tex else node.value
@@ -82,9 +86,14 @@ def _printed(node: Node, is_tex: bool) -> tuple[str, int]:
     else:
         forms, args = node.display[:2], node.display.parts
     # A part that is marked with ! stands beside something, and so may need brackets.
-    parts = [_bracketed(each, _ATOM if f"!{at}" in forms[is_tex] else _SUM, is_tex) for at, each in enumerate(args)]
+    parts = [
+        _bracketed(each, _ATOM if f"!{at}" in forms[is_tex] else _SUM, is_tex)
+        for at, each in enumerate(args)
+    ]
     is_loose = forms[0].startswith(("∑", "∏", "∫", "max_", "min_"))
-    return _filled(forms[is_tex], parts), _SUM if is_loose else _POWER if "^" in forms[0][:4] else _ATOM
+    return _filled(forms[is_tex], parts), _SUM if is_loose else _POWER if "^" in forms[0][
+        :4
+    ] else _ATOM
 
 
 def _bracketed(node: Node, least: int, is_tex: bool) -> str:

@@ -80,7 +80,11 @@ class Problem:
 
     def sizes_of(self, link: Link) -> list[str]:
         """Return the whole numbers that set a shape, a limit or an index."""
-        roots = [link.small, link.big, *(side for each in self.conditions for side in (each.left, each.right))]
+        roots = [
+            link.small,
+            link.big,
+            *(side for each in self.conditions for side in (each.left, each.right)),
+        ]
         found = {key for root in roots for part in _counting_parts(root) for key in part.names}
         return [key for key in self.variables_of(link) if key in found]
 
@@ -149,11 +153,15 @@ def _read_chain(text: str, shaper: Shaper) -> Chain:
 
 def _tidy(side: str) -> str:
     """Leave out the layout around one side of a display."""
-    side = re.sub(r"\\(?:begin|end|label|tag)\{[^{}]*\}|\\\\|\\[][()]|[&$]|\\qquad\s*\(\d+\)", " ", side)
+    side = re.sub(
+        r"\\(?:begin|end|label|tag)\{[^{}]*\}|\\\\|\\[][()]|[&$]|\\qquad\s*\(\d+\)", " ", side
+    )
     return re.sub(r"(?<![\\.])[.,;]$", "", " ".join(side.split()))
 
 
-def _links(left: Node, sign: str, right: Node, written: tuple[str, str, str], at: int, shaper: Shaper) -> list[Link]:
+def _links(
+    left: Node, sign: str, right: Node, written: tuple[str, str, str], at: int, shaper: Shaper
+) -> list[Link]:
     if sign not in (*REVERSED, *REVERSED.values(), "="):
         raise Misread(_FORM)
     if sign in MATRIX_SIGNS or (left.shape and right.shape) or sign == "=":
@@ -181,7 +189,17 @@ def _links(left: Node, sign: str, right: Node, written: tuple[str, str, str], at
             raise Misread("an unknown constant can stand only in a relation between numbers")
         hides_logs = any(each.endswith("_tilde") for each in unknown)
         return [
-            replace(link, small=top, sign="<=", big=bottom, scale=function("abs", bottom), has_constant=True, up_to_logs=hides_logs, is_reversed=is_lower, quantity="the measured part")
+            replace(
+                link,
+                small=top,
+                sign="<=",
+                big=bottom,
+                scale=function("abs", bottom),
+                has_constant=True,
+                up_to_logs=hides_logs,
+                is_reversed=is_lower,
+                quantity="the measured part",
+            )
             for top, bottom, is_lower in without_constants(small, link.sign, big, unknown)
         ]
     if not (left.shape or right.shape):

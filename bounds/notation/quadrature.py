@@ -50,17 +50,23 @@ def integral(node: Node, frame: Frame) -> Any:
             width = end - start
             places = np.where(shares < 0.5, start + width * shares, end - width * shares[::-1])
             weights = width * _column(_WEIGHTS, frame)
-        terms = np.where(weights == 0, 0, frame.along(node.binds, places).spread(body, len(_T)) * weights)
+        terms = np.where(
+            weights == 0, 0, frame.along(node.binds, places).spread(body, len(_T)) * weights
+        )
         # Far out, a term may overflow. It can be left out if those beside it are negligible.
         is_missing = ~np.isfinite(terms)
         terms = np.where(is_missing, 0, terms)
         is_last = np.roll(is_missing, 1, axis=0) | np.roll(is_missing, -1, axis=0)
         is_last[[0, -1]] = True
-        lost = lost + np.where(is_missing[len(_T) // 2], np.inf, (np.abs(terms) * is_last).sum(axis=0))
+        lost = lost + np.where(
+            is_missing[len(_T) // 2], np.inf, (np.abs(terms) * is_last).sum(axis=0)
+        )
         total, coarse = total + terms.sum(axis=0), coarse + 2 * terms[::2].sum(axis=0)
         size = size + np.abs(terms).sum(axis=0)
     is_settled = (np.abs(total - coarse) <= _SETTLED * size) & (lost <= 1e3 * _NEGLIGIBLE * size)
-    return np.where(is_settled & ~np.isnan(least), np.where(ends[0] > ends[1], -total, total), np.nan)
+    return np.where(
+        is_settled & ~np.isnan(least), np.where(ends[0] > ends[1], -total, total), np.nan
+    )
 
 
 def counts(node: Node, frame: Frame) -> Any:
@@ -90,7 +96,9 @@ def series(node: Node, frame: Frame) -> Any:
             return sums[-1]
     once = _extrapolated(sums[1:])
     [twice] = _extrapolated(once)
-    is_falling = np.abs(sums[-1] - sums[-2]) < 0.95 * np.abs(sums[-2] - sums[-3])
+    steps = np.diff(np.broadcast_arrays(*sums[-4:]), axis=0)
+    before, share = steps[1] / steps[0], steps[2] / steps[1]
+    is_falling = (np.abs(share) < 0.95) & (np.abs(share / before - 1) < 0.02)
     is_trusted = is_falling & (np.abs(twice - once[-1]) < 1e-5 * np.abs(twice))
     return np.where(is_settled, sums[-1], np.where(is_trusted, twice, np.nan))
 

@@ -48,12 +48,17 @@ def read_limits(
     """Return the indices, and the relations that they keep to."""
     items = items_of(limits)
     if any(map(is_dots, items)):  # as in i = 1, ..., n
-        start = max((at for at, item in enumerate(items) if isinstance(item, ast.Compare)), default=None)
+        start = max(
+            (at for at, item in enumerate(items) if isinstance(item, ast.Compare)), default=None
+        )
         first = items[start or 0]
         if start is None or not isinstance(first, ast.Compare):
             raise Misread(r"write a range like i = 1, \dots, n", place_of(limits))
         span = listed([first.comparators[0], *items[start + 1 :]])
-        items = [*items[:start], ast.Compare(first.left, [ast.In()], [ast.Call(ast.Name("set"), [span], [])])]
+        items = [
+            *items[:start],
+            ast.Compare(first.left, [ast.In()], [ast.Call(ast.Name("set"), [span], [])]),
+        ]
     indices: list[str] = []
     waiting: list[ast.expr] = []  # as j in j, k = 1
     relations: list[Relation] = []
@@ -69,7 +74,11 @@ def read_limits(
                 indices, waiting = [*indices, name], []
             case ast.Compare(left, ops, others):
                 sides = [left, *others]
-                new = [side.id for side in sides if isinstance(side, ast.Name) and not is_taken(side.id)]
+                new = [
+                    side.id
+                    for side in sides
+                    if isinstance(side, ast.Name) and not is_taken(side.id)
+                ]
                 indices += new
                 relations += _links(sides, [SIGNS[type(op)] for op in ops])
             case _:
@@ -108,12 +117,16 @@ def range_of(
 ) -> Range:
     """Take from the relations those that do not depend on a later index."""
     lows, highs, filters = [], [], []
-    for relation in [each for each in relations if (each[0].names | each[2].names).isdisjoint(later)]:
+    for relation in [
+        each for each in relations if (each[0].names | each[2].names).isdisjoint(later)
+    ]:
         relations.remove(relation)
         left, sign, right = relation
         for side in (left, right):
             if side.shape or not (side.is_whole or side == INFINITY):
-                raise Misread(rf"the limit {plain(side)} must be a whole number; declare it \in \mathbb{{N}}")
+                raise Misread(
+                    rf"the limit {plain(side)} must be a whole number; declare it \in \mathbb{{N}}"
+                )
         if "<" in sign and right == index and index.value not in left.names:
             lows.append(left + 1 if sign == "<" else left)
         elif "<" in sign and left == index and index.value not in right.names:
@@ -121,7 +134,13 @@ def range_of(
         else:
             filters.append(compare(left, sign, right))
     offsets = [use.offset for use in uses] if may_shift else [0]
-    low = _tightest("max", lows) if lows else ONE - min(offsets) if min(offsets, default=0) < 0 else ONE
+    low = (
+        _tightest("max", lows)
+        if lows
+        else ONE - min(offsets)
+        if min(offsets, default=0) < 0
+        else ONE
+    )
     if highs:
         return Range(index, low, _tightest("min", highs), filters)
     sizes = list(dict.fromkeys(use.size for use in uses))

@@ -24,7 +24,9 @@ class Shaper(Protocol):
 def term(shaper: Shaper, word: str, index: Node) -> Node:
     scope = shaper.scope
     if index.shape or not index.is_whole:
-        raise Misread(rf"the index {plain(index)} must be a whole number; declare it \in \mathbb{{N}}")
+        raise Misread(
+            rf"the index {plain(index)} must be a whole number; declare it \in \mathbb{{N}}"
+        )
     rule, starts = scope.sequences[word], _first_terms(scope, word)
     if not starts:
         if word in names_in(rule.body):
@@ -64,7 +66,9 @@ def _define(shaper: Shaper, word: str, starts: dict[int, Node]) -> None:
         else:
             if all(part.shape == shape for part in found.parts()):
                 return
-            failure = Misread(f"{word} starts as {in_words(shape)}, and goes on as {in_words(found.rule.shape)}")
+            failure = Misread(
+                f"{word} starts as {in_words(shape)}, and goes on as {in_words(found.rule.shape)}"
+            )
         scope.recurrences = before
     raise failure
 

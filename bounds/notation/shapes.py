@@ -48,7 +48,12 @@ from greedybounds.bounds.notation.tree import (
 Bound = Mapping[str, Node]  # the indices and parameters that are in force
 _MOST_NODES = 5000  # with every definition written out
 _MOST_LEVELS = 20
-_SYMBOLS = {"sum": ("∑", r"\sum"), "prod": ("∏", r"\prod"), "max": ("max", r"\max"), "min": ("min", r"\min")}
+_SYMBOLS = {
+    "sum": ("∑", r"\sum"),
+    "prod": ("∏", r"\prod"),
+    "max": ("max", r"\max"),
+    "min": ("min", r"\min"),
+}
 _MOMENTS = {"E": ("𝔼", r"\mathbb{E}"), "P": ("ℙ", r"\mathbb{P}"), "Var": ("Var", r"\mathrm{Var}")}
 
 
@@ -87,7 +92,9 @@ class Shaper:
                 pair = self.typed(left, bound), self.typed(right, bound)
                 if isinstance(op, ast.Add | ast.Sub):
                     return algebra.combined("add" if isinstance(op, ast.Add) else "sub", *pair)
-                return algebra.multiply(*pair) if isinstance(op, ast.Mult) else algebra.divide(*pair)
+                return (
+                    algebra.multiply(*pair) if isinstance(op, ast.Mult) else algebra.divide(*pair)
+                )
             case ast.Subscript(base, index):
                 return self._entry(base, index, bound)
             case ast.Call(ast.Name(called), parts):
@@ -110,16 +117,22 @@ class Shaper:
 
     def expanded(self, definition: Definition, values: Sequence[Node]) -> Node:
         with self.deeper(), reading(definition.text, "where"):
-            return self.typed(definition.body, dict(zip(definition.parameters, values, strict=True)))
+            return self.typed(
+                definition.body, dict(zip(definition.parameters, values, strict=True))
+            )
 
     def _name(self, word: str, bound: Bound) -> Node:
         scope = self.scope
         if word in bound:
             return bound[word]
         stem, _, label = word.rpartition("_")
-        if index := next((each for each in re.findall("[^-+,0-9]+", label) if stem and each in bound), ""):
+        if index := next(
+            (each for each in re.findall("[^-+,0-9]+", label) if stem and each in bound), ""
+        ):
             if "·" in str(bound[index].value):
-                remedy = rf"declare {stem} as a vector, as in {name_in_tex(stem)} \in \mathbb{{R}}^n"
+                remedy = (
+                    rf"declare {stem} as a vector, as in {name_in_tex(stem)} \in \mathbb{{R}}^n"
+                )
                 raise Misread(f"{word} does not change with {index}; {remedy}")
         if word in scope.variables:
             return scope.variables[word].node
@@ -139,7 +152,9 @@ class Shaper:
     def _undeclared(self, word: str) -> Misread:
         close = closest(word, self.scope.words.kinds)
         guess = f", or did you mean {close}?" if close else ""
-        return Misread(rf"{word} is not declared; add a clause such as {name_in_tex(word)} \in \mathbb{{R}} to where{guess}")
+        return Misread(
+            rf"{word} is not declared; add a clause such as {name_in_tex(word)} \in \mathbb{{R}} to where{guess}"
+        )
 
     def _power(self, base: Node, exponent: ast.expr, bound: Bound) -> Node:
         if base.shape and text_of(exponent) in ("T", "-T"):
@@ -158,7 +173,9 @@ class Shaper:
         places = [self.typed(each, bound) for each in _indices(index, array.rank)]
         for place in places:
             if found.shape and (use := _offset_of(place)):
-                self._uses[use[0]].append(Use(found.shape[-1 if found.shape[0] == number(1) else 0], use[1]))
+                self._uses[use[0]].append(
+                    Use(found.shape[-1 if found.shape[0] == number(1) else 0], use[1])
+                )
             found = algebra.entry(found, place)
         labels = ", ".join(f"#{at + 1}" for at in range(len(places)))
         return shown(found, f"!0_{{{labels}}}", f"{{!0}}_{{{labels}}}", array, *places)
@@ -170,7 +187,9 @@ class Shaper:
             case "sum_over" | "prod_over" | "max_over" | "min_over", [body, limits, *top]:
                 return self._over(called.removesuffix("_over"), body, limits, top, bound)
             case "integral", [body, ast.Name(word), low, high]:
-                return self._integral(body, word, [self.typed(end, bound) for end in (low, high)], bound)
+                return self._integral(
+                    body, word, [self.typed(end, bound) for end in (low, high)], bound
+                )
             case "E" | "P" | "Var", [body, *given] if len(given) < 2:
                 return self._moment(called, body, given, bound)
             case "indicator", [event]:
@@ -181,7 +200,9 @@ class Shaper:
             case "norm", [inner_tree, ast.Constant(str(label))]:
                 return algebra.norm(self.typed(inner_tree, bound), bound[label])
             case "norm", [inner_tree, ast.Call(ast.Name("schatten"), [order])]:
-                return algebra.schatten_norm(self.typed(inner_tree, bound), self.typed(order, bound))
+                return algebra.schatten_norm(
+                    self.typed(inner_tree, bound), self.typed(order, bound)
+                )
         return self._of_values(called, [self.typed(each, bound) for each in parts])
 
     def _of_values(self, called: str, values: list[Node]) -> Node:
@@ -197,16 +218,22 @@ class Shaper:
             case "inner" | "dot" | "tensor_power", [left, right]:
                 return getattr(algebra, called)(left, right)  # type: ignore[no-any-return]
             case "entrywise", [left, right]:
-                return shown(algebra.combined("mul", left, right), "(!0 ⊙ !1)", r"(!0 \odot !1)", left, right)
+                return shown(
+                    algebra.combined("mul", left, right), "(!0 ⊙ !1)", r"(!0 \odot !1)", left, right
+                )
             case "eigenvalue" | "singular_value", [matrix, rank]:
                 letter = "lambda" if called == "eigenvalue" else "sigma"
                 self.scope.remark(f"{letter}_1 is the largest {called.replace('_', ' ')}")
                 if use := _offset_of(rank):
                     self._uses[use[0]].append(Use(algebra.count_of(called, matrix), use[1]))
                 found = getattr(algebra, called)(matrix, rank)
-                return shown(found, f"{letter}_{{#1}}(#0)", rf"\{letter}_{{#1}}\left(#0\right)", matrix, rank)
+                return shown(
+                    found, f"{letter}_{{#1}}(#0)", rf"\{letter}_{{#1}}\left(#0\right)", matrix, rank
+                )
             case "Cov", [left, right]:
-                product = algebra.multiply(self._centred(left), algebra.transpose(self._centred(right)))
+                product = algebra.multiply(
+                    self._centred(left), algebra.transpose(self._centred(right))
+                )
                 return shown(self._mean(product), *call_templates("Cov", 2), left, right)
             case _, [inner] if re.fullmatch(ORDER, called):
                 self.unknown.add(called)
@@ -214,13 +241,17 @@ class Shaper:
                 return shown(found, *call_templates(called, 1), inner)
         if algebra.is_a_function(called):
             return algebra.applied(called, values)
-        remedy = f"define it in where, as in {name_in_tex(called)}(u) := u^2, or declare it as a number"
+        remedy = (
+            f"define it in where, as in {name_in_tex(called)}(u) := u^2, or declare it as a number"
+        )
         raise Misread(f"{called} is not declared, or has the wrong arguments; {remedy}")
 
     def _applied(self, word: str, values: list[Node]) -> Node:
         definition = self.scope.definitions[word]
         if len(values) != len(definition.parameters):
-            raise Misread(f"{word} takes {len(definition.parameters)} arguments, and not {len(values)}")
+            raise Misread(
+                f"{word} takes {len(definition.parameters)} arguments, and not {len(values)}"
+            )
         return shown(self.expanded(definition, values), *call_templates(word, len(values)), *values)
 
     def event(self, tree: ast.expr, bound: Bound) -> Node:
@@ -232,12 +263,17 @@ class Shaper:
             case ast.UnaryOp(ast.Not(), operand):
                 inner = self.event(operand, bound)
                 return shown(compare(inner, "=", 0), "not (#0)", r"\neg(#0)", inner)
-            case ast.Compare(left, [ast.In()], [ast.Call(_, [ast.Call(ast.Name("interval"), ends), _])]):
+            case ast.Compare(
+                left, [ast.In()], [ast.Call(_, [ast.Call(ast.Name("interval"), ends), _])]
+            ):
                 low, high, kinds = ends
                 signs = [ast.LtE() if each in text_of(kinds) else ast.Lt() for each in "[]"]
                 return self.event(ast.Compare(low, signs, [left, high]), bound)
             case ast.Compare(left, ops, others) if not any(isinstance(op, ast.In) for op in ops):
-                sides = [algebra.require_number(self.typed(each, bound), "a side of an event") for each in (left, *others)]
+                sides = [
+                    algebra.require_number(self.typed(each, bound), "a side of an event")
+                    for each in (left, *others)
+                ]
                 links = zip(pairwise(sides), ops, strict=True)
                 return _joined("and", [compare(a, SIGNS[type(op)], b) for (a, b), op in links])
         raise Misread(f"{text_of(tree)[:40]} is no condition, such as X >= t", place_of(tree))
@@ -268,7 +304,9 @@ class Shaper:
             spans.append(range_of(index, later, typed, self._uses[index.value], may_shift))
         return found, spans
 
-    def _over(self, kind: str, body: ast.expr, limits: ast.expr, top: list[ast.expr], bound: Bound) -> Node:
+    def _over(
+        self, kind: str, body: ast.expr, limits: ast.expr, top: list[ast.expr], bound: Bound
+    ) -> Node:
         [found], spans = self.ranged(limits, next(iter(top), None), [body], bound)
         if kind != "sum":
             algebra.require_number(found, f"each term of a {kind}")
@@ -293,7 +331,9 @@ class Shaper:
             raise Misread("an infinite integral must run from its lower limit up")
         edges = [ZERO, *cuts.bends(inner, variable.value)]
         found = Node("integral", (inner, *ends, *edges), binds=variable.value)
-        return shown(found, "∫_{#1}^{#2} !0 d #3", r"\int_{#1}^{#2} !0 \, d#3", inner, *ends, variable)
+        return shown(
+            found, "∫_{#1}^{#2} !0 d #3", r"\int_{#1}^{#2} !0 \, d#3", inner, *ends, variable
+        )
 
     def _mean(self, body: Node) -> Node:
         with self.deeper() as level:
@@ -308,7 +348,9 @@ class Shaper:
             body = self.event(tree, bound) if called == "P" else self.typed(tree, bound)
             events = [self.event(each, bound) for each in given]
         if body.names.isdisjoint(self.scope.randoms):
-            raise Misread(rf"nothing under {called} is random; declare a law, as in X \sim \mathcal{{N}}(0, 1)")
+            raise Misread(
+                rf"nothing under {called} is random; declare a law, as in X \sim \mathcal{{N}}(0, 1)"
+            )
         if called == "Var" and (given or body.shape):
             raise Misread("a variance must be that of a number, with no condition")
         inner = self._centred(body) ** 2 if called == "Var" else body
@@ -318,13 +360,17 @@ class Shaper:
             found = reduce(lambda top, event: top / self._mean(event), events, self._mean(inner))
         plain, tex = _MOMENTS[called]
         inside = ("#0 ∣ #1", r"#0 \mid #1") if given else ("#0", "#0")
-        return shown(found, f"{plain}[{inside[0]}]", rf"{tex}\left[{inside[1]}\right]", body, *events)
+        return shown(
+            found, f"{plain}[{inside[0]}]", rf"{tex}\left[{inside[1]}\right]", body, *events
+        )
 
 
 def _indices(index: ast.expr, rank: int) -> list[ast.expr]:
     """A matrix may have two indices with no comma, as in A_{ij} and A_{12}."""
     match index:
-        case ast.BinOp(ast.Name() | ast.Constant() as row, ast.Mult(), ast.Name() | ast.Constant() as column) if rank == 2:
+        case ast.BinOp(
+            ast.Name() | ast.Constant() as row, ast.Mult(), ast.Name() | ast.Constant() as column
+        ) if rank == 2:
             return [row, column]
         case ast.Constant(int(digits)) if rank == 2 and 10 < digits < 100 and digits % 10:
             return [ast.Constant(digit) for digit in divmod(digits, 10)]
@@ -336,7 +382,9 @@ def _offset_of(place: Node) -> tuple[str, int] | None:
     if place.op == "name":
         return place.value, 0
     if place.op in ("add", "sub") and [each.op for each in place.args] == ["name", "number"]:
-        return place.args[0].value, math.floor(place.args[1].value) * (1 if place.op == "add" else -1)
+        return place.args[0].value, math.floor(place.args[1].value) * (
+            1 if place.op == "add" else -1
+        )
     return None
 
 

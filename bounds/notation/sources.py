@@ -95,21 +95,36 @@ def _as_a_reduction(node: Node, family: str, random: Random) -> tuple[str, Node 
     return node.op, term, ONE if term is None else node.args[2]
 
 
-def _law_of(kind: str, term: Node, count: Node, law: Law, new: Node) -> tuple[str, Node, Law] | None:
+def _law_of(
+    kind: str, term: Node, count: Node, law: Law, new: Node
+) -> tuple[str, Node, Law] | None:
     """Return a label for the summary, the reduction as a formula of it, and its law."""
     deviation = law.normal[1] if law.normal and law.normal[0] == ZERO else None
     if kind == "sum" and law.summed and degree(term, {_COPY.value}) == 1:
         return "sum", _added_up(term, _COPY, count, new), law.summed(count)
     squares = _replaced(term, lambda node: node.op == "pow" and _is_a_square(node), _SQUARE)
-    if kind == "sum" and deviation and _COPY.value not in squares.names and degree(squares, {_SQUARE.value}) == 1:
-        return "squares", _added_up(squares, _SQUARE, count, new), laws.gamma(count / 2, deviation**2 * 2)
+    if (
+        kind == "sum"
+        and deviation
+        and _COPY.value not in squares.names
+        and degree(squares, {_SQUARE.value}) == 1
+    ):
+        return (
+            "squares",
+            _added_up(squares, _SQUARE, count, new),
+            laws.gamma(count / 2, deviation**2 * 2),
+        )
     if kind not in ("max", "min") or law.atoms or law.is_discrete:
         return None
     term = term.meaning
     if term == _COPY:
         return kind, new, laws.extreme(law, count, is_largest=kind == "max")
     if deviation and term.value == "abs" and term.args[0].meaning == _COPY:
-        return f"{kind} size", new, laws.extreme(laws.size_of_a_normal(deviation), count, kind == "max")
+        return (
+            f"{kind} size",
+            new,
+            laws.extreme(laws.size_of_a_normal(deviation), count, kind == "max"),
+        )
     return None
 
 
@@ -140,7 +155,9 @@ def as_one_normal(body: Node, randoms: Mapping[str, Random], new: Node) -> Sourc
     if len(forms) != 1 or not rest.names.isdisjoint(randoms):
         return None
     [affine] = forms
-    means = {key: _filled(each, each.law.normal[0]) for key, each in randoms.items() if each.law.normal}
+    means = {
+        key: _filled(each, each.law.normal[0]) for key, each in randoms.items() if each.law.normal
+    }
     mean, variance = substituted(affine, means), ZERO
     for key, random in randoms.items():
         assert random.law.normal is not None

@@ -172,7 +172,9 @@ class _Styler:
         if role in ("opening", "closing") and self.waiting:
             bar = spellings.SIGNS.get(self.waiting[-1].text, self.waiting[-1].text)
             if bar in ("|", "‖"):
-                return [self.waiting.pop()._replace(text=f"({bar}" if role == "opening" else f"{bar})")]
+                return [
+                    self.waiting.pop()._replace(text=f"({bar}" if role == "opening" else f"{bar})")
+                ]
             if bar == ".":
                 self.waiting.pop()
         return []

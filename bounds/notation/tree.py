@@ -148,8 +148,12 @@ def rewritten(node: Node, names: Collection[str], change: Callable[[Node], Node 
         return node
     if (changed := change(node)) is not None:
         return changed
-    args, shape = (tuple(rewritten(each, names, change) for each in part) for part in (node.args, node.shape))
-    is_whole = node.is_whole and all(new.is_whole >= old.is_whole for new, old in zip(args, node.args, strict=True))
+    args, shape = (
+        tuple(rewritten(each, names, change) for each in part) for part in (node.args, node.shape)
+    )
+    is_whole = node.is_whole and all(
+        new.is_whole >= old.is_whole for new, old in zip(args, node.args, strict=True)
+    )
     return replace(node, args=args, shape=shape, is_whole=is_whole or node.op == "compare")
 
 

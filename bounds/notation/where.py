@@ -74,7 +74,9 @@ class _Reader:
         self.words.kinds[name] = kind
 
     def declare(self, variable: Variable) -> Variable:
-        self._name(variable.name, "array" if variable.shape else "whole" if variable.is_whole else "number")
+        self._name(
+            variable.name, "array" if variable.shape else "whole" if variable.is_whole else "number"
+        )
         return self.scope.variables.setdefault(variable.name, variable)
 
     def _size(self, tree: ast.expr) -> Node:
@@ -91,7 +93,9 @@ class _Reader:
         self.conditions.add(ONE, "<=", size)
         return size
 
-    def _heads(self, items: Sequence[Item], clause: Clause) -> Iterator[tuple[Item, str, tuple[Node, ...]]]:
+    def _heads(
+        self, items: Sequence[Item], clause: Clause
+    ) -> Iterator[tuple[Item, str, tuple[Node, ...]]]:
         """Yield each item, the name that it may declare or else "", and the length of its list."""
         if last := family_of(items, self.words):
             yield [], last.stem + last.primes, (self._size(self._tree(last.script, clause)),)
@@ -99,7 +103,16 @@ class _Reader:
         for item in items:
             head = head_of(item, self.words)
             is_an_entry = head and head.label and self.words.kind(head.stem) == "array"
-            is_new = head and head.parameters is None and (not is_an_entry or self.words.declared(head.name) or clause.kind != "relation" and not head.label.isalpha())
+            is_new = (
+                head
+                and head.parameters is None
+                and (
+                    not is_an_entry
+                    or self.words.declared(head.name)
+                    or (clause.kind != "relation"
+                    and not head.label.isalpha())
+                )
+            )
             yield item, head.name if head and is_new else "", ()
 
     def name_definitions(self, clause: Clause) -> None:
@@ -118,9 +131,11 @@ class _Reader:
         base, _, *sizes = members.args
         kind = base.value if isinstance(base, ast.Constant) else ""
         is_a_sphere = self.conditions.is_a_sphere(members)
-        if is_a_sphere or (kind == "Delta" and sizes and re.fullmatch(r"\w+ - 1", ast.unparse(sizes[0]))):
+        if is_a_sphere or (
+            kind == "Delta" and sizes and re.fullmatch(r"\w+ - 1", ast.unparse(sizes[0]))
+        ):
             sizes = [getattr(sizes[0], "left")]  # noqa: B009
-        if kind in ("S", "Delta") and len(sizes) != 1 or len(sizes) > 2:
+        if (kind in ("S", "Delta") and len(sizes) != 1) or len(sizes) > 2:
             raise Misread(f"this set is not known; write one like {EXAMPLES}")
         is_symmetric = kind == "S" and not is_a_sphere
         for _, name, length in self._heads(clause.sides[0], clause):
@@ -166,7 +181,9 @@ class _Reader:
         count = 2 if word == "Any" else LAWS[word][1] if word in LAWS else None
         if count is None or cursor.peek().kind != "end":
             known = ", ".join(dict.fromkeys(["Any", *(law[0] for law in LAWS.values())]))
-            raise Misread(f"the law {flat(clause.sides[1][0])} is not known; there are {known}", first.at)
+            raise Misread(
+                f"the law {flat(clause.sides[1][0])} is not known; there are {known}", first.at
+            )
         if len(parameters) != count:
             raise Misread(f"the law {word} takes {count} parameters", first.at)
         return LAWS[word][0] if word in LAWS else word, parameters
@@ -209,19 +226,33 @@ class _Reader:
         for side in clause.sides if clause.signs else []:
             bare = [item[1:-1] if item[0].is_sign("|", "(|") else item for item in side]
             for item, name, length in self._heads(bare, clause):
-                is_a_run = bool(item and not item[0].style and len(item[0].text.partition("_")[0]) > 1)
-                is_a_run = is_a_run or bool(item and not item[0].style and re.search(r"_.\w", item[0].text))
+                is_a_run = bool(
+                    item and not item[0].style and len(item[0].text.partition("_")[0]) > 1
+                )
+                is_a_run = is_a_run or bool(
+                    item and not item[0].style and re.search(r"_.\w", item[0].text)
+                )
                 if not name or name in taken or name in ("I", "pi", "e") or is_a_run != takes_words:
                     continue
-                if name not in self.words.kinds and not self._is_a_product(item, clause) and not name.startswith("I_"):
+                if (
+                    name not in self.words.kinds
+                    and not self._is_a_product(item, clause)
+                    and not name.startswith("I_")
+                ):
                     size = (self._only_size(name),) * 2 if is_of_matrices else ()
                     self.declare(Variable(name, (*length, *size)))
                 if is_of_matrices and name in self.scope.variables:
-                    self.scope.variables[name].is_symmetric = len(self.scope.variables[name].shape) > 1
+                    self.scope.variables[name].is_symmetric = (
+                        len(self.scope.variables[name].shape) > 1
+                    )
 
     def _is_a_product(self, item: Item, clause: Clause) -> bool:
         pieces = self._split(item[:1], clause)
-        letters = [each for at, each in enumerate(pieces) if each.kind == "name" and not (at and pieces[at - 1].is_sign("_"))]
+        letters = [
+            each
+            for at, each in enumerate(pieces)
+            if each.kind == "name" and not (at and pieces[at - 1].is_sign("_"))
+        ]
         stems = {name.partition("_")[0] for name in self.words.kinds}
         return len(letters) > 1 and all(each.text in stems for each in letters)
 
@@ -229,18 +260,31 @@ class _Reader:
         sizes = {each.shape[-1] for each in self.scope.variables.values() if each.shape}
         if len(sizes) > 1:
             raise Misread(rf"nothing shows the size of {name}; add {name} \in \mathbb{{S}}^n")
-        return sizes.pop() if sizes else self._size(ast.Name("size" if "n" in self.words.kinds else "n"))
+        return (
+            sizes.pop()
+            if sizes
+            else self._size(ast.Name("size" if "n" in self.words.kinds else "n"))
+        )
 
     def name_sequences(self, clause: Clause) -> None:
         """x_{t+1} := ... is a sequence, unless t is only a part of declared names such as x_t."""
-        if id(clause) not in self.defined or not (found := _index_of(head := self.defined[id(clause)])):
+        if id(clause) not in self.defined or not (
+            found := _index_of(head := self.defined[id(clause)])
+        ):
             return
         own = f"{head.stem}_{found[0]}{head.primes}"
-        mentions = [each for each in self._split(clause.sides[1][0], clause) if each.text == found[0]]
+        mentions = [
+            each for each in self._split(clause.sides[1][0], clause) if each.text == found[0]
+        ]
         flat_names = [name for name in self.scope.variables if name.endswith(f"_{found[0]}")]
         has_a_start = any(re.fullmatch(rf"{head.stem}_\d+", name) for name in self.words.kinds)
-        is_a_sequence = (has_a_start or (mentions and not flat_names)) and own not in self.scope.variables
-        self._name(head.stem + head.primes if is_a_sequence else head.name, "array" if is_a_sequence else "formula")
+        is_a_sequence = (
+            has_a_start or (mentions and not flat_names)
+        ) and own not in self.scope.variables
+        self._name(
+            head.stem + head.primes if is_a_sequence else head.name,
+            "array" if is_a_sequence else "formula",
+        )
 
     def read_bodies(self, clause: Clause) -> None:
         if clause.kind == "definition":
@@ -253,13 +297,15 @@ class _Reader:
             raise Misread("the parameters of a function must be names")
         parameters = (index[0],) if index else tuple(each.name for each in heads if each)
         kinds = self.words.kinds
-        self.words.kinds = kinds | {name: "whole" if index else "formula" for name in parameters}
+        self.words.kinds = kinds | dict.fromkeys(parameters, "whole" if index else "formula")
         try:
             body = self._tree(clause.sides[1][0], clause)
         finally:
             self.words.kinds = kinds
         if index:
-            self.scope.sequences[head.stem + head.primes] = Definition(parameters, body, clause.text, index[1])
+            self.scope.sequences[head.stem + head.primes] = Definition(
+                parameters, body, clause.text, index[1]
+            )
         else:
             self.scope.definitions[head.name] = Definition(parameters, body, clause.text)
 
@@ -272,11 +318,15 @@ class _Reader:
             trees[1] = _WithoutIdentity().visit(trees[1])
         parameters = [self.shaper.typed(tree, {}) for tree in trees]
         if any(each.shape or not each.names.isdisjoint(self.scope.randoms) for each in parameters):
-            raise Misread(r"a law's parameters must be fixed numbers; for a vector, write \mathcal{N}(0, I_d)")
+            raise Misread(
+                r"a law's parameters must be fixed numbers; for a vector, write \mathcal{N}(0, I_d)"
+            )
         for _, name, _ in self._heads(clause.sides[0], clause):
             law = self._any(name, *parameters) if word == "Any" else LAWS[word][2](*parameters)
             random = self.scope.randoms[name] = self.scope.randoms[name]._replace(law=law)
-            copies = f" in each of {plain(random.count)} independent entries" if random.count else ""
+            copies = (
+                f" in each of {plain(random.count)} independent entries" if random.count else ""
+            )
             roles = {"Normal": "mean {}, variance {}", "Exponential": "rate {}"}
             given = roles.get(word, ", ".join(["{}"] * len(items))).format(*map(plain, parameters))
             self.scope.remark(f"{name} is {word}({given}){copies}".replace("()", ""))

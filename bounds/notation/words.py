@@ -170,7 +170,9 @@ def _as_tokens(pieces: Sequence[str], word: Token) -> Iterator[Token]:
         at = end
 
 
-def _require_an_end(before: Sequence[Token], pieces: Sequence[str], word: Token, is_tex: bool) -> None:
+def _require_an_end(
+    before: Sequence[Token], pieces: Sequence[str], word: Token, is_tex: bool
+) -> None:
     """Outside TeX, nothing shows where a root or an exponent without brackets ends."""
     texts = [token.text for token in before[-3:]]
     if before and before[-1].kind == "number" and before[-1].end == word.at:

@@ -7,6 +7,7 @@ noise. The paper's prose hides kappa and log factors, so some statements are rec
 from greedybounds.bounds.paper import (
     eigenvalue,
     estimation_error,
+    margin,
     multi_regret,
     proof,
     sample_size,
@@ -16,5 +17,5 @@ from greedybounds.bounds.paper import (
 
 CITATION = "Sivakumar, Wu and Banerjee, ICML 2020"
 _RESULTS = (sample_size, eigenvalue, estimation_error, single_regret, multi_regret, warm_start)
-THEOREMS = tuple(theorem for result in (*_RESULTS, proof) for theorem in result.THEOREMS)
+THEOREMS = tuple(theorem for result in (*_RESULTS, margin, proof) for theorem in result.THEOREMS)
 CLAIMS = tuple(claim for result in _RESULTS for claim in result.CLAIMS)

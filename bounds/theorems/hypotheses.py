@@ -7,7 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from greedybounds.bounds.language.instances import Ball, Box, Integers, PositiveDefinite, Simplex, Sphere
+from greedybounds.bounds.language.instances import (
+    Ball,
+    Box,
+    Integers,
+    PositiveDefinite,
+    Simplex,
+    Sphere,
+)
 from greedybounds.bounds.language.spaces import Range, is_number, read_variables
 from greedybounds.bounds.notation.clauses import clauses_of
 from greedybounds.bounds.notation.evaluation import COMPARISONS, Frame
@@ -95,21 +102,31 @@ def beside_a_measure(where: str | Sequence[str], fields: Fields, implied: Sequen
     own = read_variables(fields.over, {})
     outside = [*own, *fields.derived, *implied]
     whole = {name for name, space in own.items() if isinstance(space, Range) and space.whole}
-    scope = read_where(clauses_of(where), {name: Variable(name, is_whole=name in whole) for name in outside})
-    if scope.randoms or scope.sequences or any(each.parameters for each in scope.definitions.values()):
+    scope = read_where(
+        clauses_of(where), {name: Variable(name, is_whole=name in whole) for name in outside}
+    )
+    if (
+        scope.randoms
+        or scope.sequences
+        or any(each.parameters for each in scope.definitions.values())
+    ):
         raise ValueError("beside a measure, where holds no laws, sequences or functions")
     found = Fields(dict(fields.over), dict(fields.forall), list(fields.given), dict(fields.derived))
     for name, variable in scope.variables.items():
         is_restricted = any(each.is_built_in and name in each.names for each in scope.conditions)
         if variable.shape:
             found.forall[name] = _box(variable)
-        elif name not in outside or (name in implied and name not in (*own, *fields.derived) and is_restricted):
+        elif name not in outside or (
+            name in implied and name not in (*own, *fields.derived) and is_restricted
+        ):
             found.over[name] = _values(variable)
     found.derived.update({name: text_of(each.body) for name, each in scope.definitions.items()})
     for condition in scope.conditions:
         if not any(scope.variables[name].shape for name in condition.names):
             if not (condition.is_built_in and condition.names.isdisjoint(own)):
-                found.given.append(f"{plain(condition.left)} {condition.sign} {plain(condition.right)}")
+                found.given.append(
+                    f"{plain(condition.left)} {condition.sign} {plain(condition.right)}"
+                )
         elif condition.needs_solving:
             raise ValueError(f"beside a measure, build {condition.text} into a space in forall")
         elif not condition.is_built_in:
@@ -122,21 +139,44 @@ def _values(variable: Variable) -> Any:
     if variable.choices:
         return [int(each) if variable.is_whole else each for each in variable.choices]
     if variable.is_whole:
-        first = -_GRID if math.isinf(low) else math.floor(low) + 1 if low_is_open else math.ceil(low)
-        last = max(first, 1) * _WHOLE_SPAN if math.isinf(high) else math.ceil(high) - 1 if high_is_open else math.floor(high)
-        return (first, last) if 0 < first < last else list(range(first, min(last, first + 2 * _GRID) + 1))
+        first = (
+            -_GRID if math.isinf(low) else math.floor(low) + 1 if low_is_open else math.ceil(low)
+        )
+        last = (
+            max(first, 1) * _WHOLE_SPAN
+            if math.isinf(high)
+            else math.ceil(high) - 1
+            if high_is_open
+            else math.floor(high)
+        )
+        return (
+            (first, last)
+            if 0 < first < last
+            else list(range(first, min(last, first + 2 * _GRID) + 1))
+        )
     top = high if math.isfinite(high) else max(low, 1) * _REAL_SPAN
     if low > 0 or (low == 0 and low_is_open):
         bottom = low * (1 + low_is_open / _REAL_SPAN) or min(top, 1) / _REAL_SPAN
         return bottom, top - (top - low) / _REAL_SPAN if high_is_open and top == high else top
-    grid = np.linspace(low if math.isfinite(low) else min(top, 0) - _ENTRIES, high if math.isfinite(high) else _ENTRIES, _GRID)
-    return [x for x in grid.round(12).tolist() if not ((low_is_open and x == low) or (high_is_open and x == high))]
+    grid = np.linspace(
+        low if math.isfinite(low) else min(top, 0) - _ENTRIES,
+        high if math.isfinite(high) else _ENTRIES,
+        _GRID,
+    )
+    return [
+        x
+        for x in grid.round(12).tolist()
+        if not ((low_is_open and x == low) or (high_is_open and x == high))
+    ]
 
 
 def _box(variable: Variable) -> Box:
     shape = tuple(map(plain, variable.shape))
     low, high = variable.low.value, variable.high.value
-    low, high = low if math.isfinite(low) else min(high, 0) - _ENTRIES, high if math.isfinite(high) else max(low, 0) + _ENTRIES
+    low, high = (
+        low if math.isfinite(low) else min(high, 0) - _ENTRIES,
+        high if math.isfinite(high) else max(low, 0) + _ENTRIES,
+    )
     if variable.is_simplex:
         return Simplex(shape)
     if variable.is_symmetric:
@@ -155,9 +195,13 @@ def _test(condition: Condition) -> Any:
     """Return a condition on arrays as a function of them."""
 
     def holds(**values: Any) -> bool:
-        frame = Frame(Floats(), {name: np.asarray(each, dtype=float) for name, each in values.items()})
+        frame = Frame(
+            Floats(), {name: np.asarray(each, dtype=float) for name, each in values.items()}
+        )
         with np.errstate(all="ignore"):
-            return bool(np.all(COMPARISONS[condition.sign](frame(condition.left), frame(condition.right))))
+            return bool(
+                np.all(COMPARISONS[condition.sign](frame(condition.left), frame(condition.right)))
+            )
 
     parameters = [Parameter(name, Parameter.KEYWORD_ONLY) for name in sorted(condition.names)]
     holds.__signature__ = Signature(parameters)  # type: ignore[attr-defined]

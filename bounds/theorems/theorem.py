@@ -19,7 +19,6 @@ from greedybounds.bounds.bandit.structure import dimension_of
 from greedybounds.bounds.language.claim import Claim, expected_verdicts, require_id
 from greedybounds.bounds.language.domain import Domain, conditions_in
 from greedybounds.bounds.language.formula import Formula
-from greedybounds.bounds.notation.errors import unknown_name
 from greedybounds.bounds.language.instances import Box, read_spaces
 from greedybounds.bounds.language.measure import Function, FunctionMeasure, Measure
 from greedybounds.bounds.language.probability import Probability
@@ -27,6 +26,7 @@ from greedybounds.bounds.language.sides import POSITION, Sides
 from greedybounds.bounds.language.spaces import Choices, Range, plain, read_variables
 from greedybounds.bounds.language.statement import Statement
 from greedybounds.bounds.language.trial import require_names
+from greedybounds.bounds.notation.errors import unknown_name
 from greedybounds.bounds.notation.problem import Problem, read_problem
 from greedybounds.bounds.theorems.hypotheses import Fields, as_a_list, as_clauses, beside_a_measure
 from greedybounds.bounds.theorems.slices import BANDIT_AXES, Slice, call, split
@@ -229,7 +229,9 @@ def problem_of(theorem: Theorem, statement: str = "", clauses: Sequence[str] = (
             raise ValueError(f"{name} needs a measure or a bandit")
     where = [*as_a_list(theorem.where), *as_clauses(_fields(theorem)), *clauses]
     try:
-        return read_problem(statement or theorem.statement, where, () if statement else theorem.steps)
+        return read_problem(
+            statement or theorem.statement, where, () if statement else theorem.steps
+        )
     except ValueError as error:
         if theorem.where or "is not declared" not in str(error):
             raise
@@ -298,7 +300,9 @@ def domain_of(
         raise ValueError("a policy needs a bandit to play")
     implied = list(IMPLIED if theorem.bandit is not None else ())
     fields = _fields(theorem)
-    over, forall, given, derived = beside_a_measure(theorem.where, fields, implied) if theorem.where else fields
+    over, forall, given, derived = (
+        beside_a_measure(theorem.where, fields, implied) if theorem.where else fields
+    )
     if isinstance(theorem.bandit, Bandit) and theorem.bandit.adversary == WORST:
         over = {"adversary": WORST, **over}
     if (

@@ -66,7 +66,9 @@ def reason(result: TheoremResult, link: Link, decision: Decision, tried: Tried) 
         sentences.append(f"At its closest, {_sides(result.worst, link)}.")
     limits = [f"{name} above {size}" for name, size in tried.sizes.items()]
     if tried.points > 3 * len(tried.sizes) * 20:
-        limits.append(f"numbers beyond {tried.reach:.0e}, or that near to an open end".replace("e+", "e"))
+        limits.append(
+            f"numbers beyond {tried.reach:.0e}, or that near to an open end".replace("e+", "e")
+        )
     if tried.has_skipped_a_face:
         limits.append("probabilities of 0, where a side has no value")
     if tried.valueless > 0.05:

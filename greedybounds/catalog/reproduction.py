@@ -18,8 +18,8 @@ from greedybounds.bounds.labels import label
 from greedybounds.bounds.language import instances
 from greedybounds.bounds.language.domain import Domain, Values
 from greedybounds.bounds.language.formula import Formula
-from greedybounds.bounds.notation.syntax import Named
 from greedybounds.bounds.language.measure import Function, FunctionMeasure
+from greedybounds.bounds.notation.syntax import Named
 from greedybounds.bounds.theorems.theorem import Theorem
 from greedybounds.catalog.bandits import TABLE_FILES, load_part
 from greedybounds.catalog.places import NotFound, Places, number_text

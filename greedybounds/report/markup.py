@@ -7,8 +7,8 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from greedybounds.bounds.notation.spellings import GREEK
 from greedybounds.bounds.language.statement import Statement
+from greedybounds.bounds.notation.spellings import GREEK
 from greedybounds.report.tables import as_text, numeric_columns
 from greedybounds.report.wording import one_line
 

@@ -192,7 +192,9 @@ def _repair(out: Renderer, name: str, repair: Repair, result: TheoremResult) -> 
     added = f"given {' and '.join(repair.given)}" if repair.given else "with no added condition"
     about = "The constant as the condition is relaxed, at the worst of a few settings:"
     return [
-        out.paragraph(out.bold(f"Repair, {added}:"), f"{wording.repair_outcome(repair, result.has_measure)}."),
+        out.paragraph(
+            out.bold(f"Repair, {added}:"), f"{wording.repair_outcome(repair, result.has_measure)}."
+        ),
         out.formula(repair.formula, repair.statement, name),
         out.command(wording.repair_text(repair), "As text:"),
         out.fold("As LaTeX", out.command(repair.formula, "")),

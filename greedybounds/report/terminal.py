@@ -41,7 +41,10 @@ def theorem_text(result: TheoremResult) -> str:
         lines.append(f"Measure it again with: {result.counterexample_command}")
     for repair in result.repairs:
         lines.append(f"Repair: {wording.repair_text(repair)}")
-        lines += [f"Its verdict: {wording.repair_outcome(repair, result.has_measure)}", f"In LaTeX: {repair.formula}"]
+        lines += [
+            f"Its verdict: {wording.repair_outcome(repair, result.has_measure)}",
+            f"In LaTeX: {repair.formula}",
+        ]
     if about := wording.about_repairs(result):
         lines.append(about)
     below = [

@@ -356,7 +356,9 @@ def theorem_facts(result: TheoremResult) -> dict[str, str]:
         **{heading: text[:1].upper() + text[1:] for heading, text in told.items()},
         "Location": result.location,
         "Compares": result.compares and f"{result.compares}.",
-        "About": result.has_measure and not (result.compares or result.probability) and f"{about} {result.quantity}",
+        "About": result.has_measure
+        and not (result.compares or result.probability)
+        and f"{about} {result.quantity}",
         "Probability": result.probability,
         "Domain": result.domain,
         "Held fixed": setting_text(result.held_fixed),

@@ -27,7 +27,11 @@ class Batch:
     def __init__(self, problem: Problem, link: Link, sizes: Mapping[str, int]) -> None:
         self.problem, self.link = problem, link
         self.layout = Layout(problem.variables_of(link), sizes)
-        self.conditions = [each for each in problem.conditions if not (each.is_built_in or each.names <= sizes.keys())]
+        self.conditions = [
+            each
+            for each in problem.conditions
+            if not (each.is_built_in or each.names <= sizes.keys())
+        ]
         self.evaluations = 0
         values = {name: np.array(float(size)) for name, size in sizes.items()}
         # What depends on the sizes alone is computed once, in these frames.
@@ -46,12 +50,16 @@ class Batch:
         numbers.most_work = numbers.work + _MOST_WORK
         return Frame(numbers, self.layout.values(points), self._roots[version], len(points))
 
-    def gaps(self, conditions: Sequence[Condition], frame: Frame, count: int) -> list[tuple[Array, Array]]:
+    def gaps(
+        self, conditions: Sequence[Condition], frame: Frame, count: int
+    ) -> list[tuple[Array, Array]]:
         """Return left - right for each condition, and the size of the two, with a row for a point."""
         found = []
         for condition in conditions:
             rank = max(condition.left.rank, condition.right.rank)
-            left, right = (_rows(frame, side, rank, count) for side in (condition.left, condition.right))
+            left, right = (
+                _rows(frame, side, rank, count) for side in (condition.left, condition.right)
+            )
             size = np.abs(left) + np.abs(right) + (ZERO in (condition.left, condition.right))
             found.append(((left - right).reshape(count, -1), size.reshape(count, -1) + _LEAST))
         return found
@@ -59,7 +67,9 @@ class Batch:
     def misses(self, frame: Frame, count: int) -> Array:
         """Return how far each point is from meeting the hypotheses, or 0 if it meets them."""
         total = np.zeros(count)
-        for condition, (gap, size) in zip(self.conditions, self.gaps(self.conditions, frame, count), strict=True):
+        for condition, (gap, size) in zip(
+            self.conditions, self.gaps(self.conditions, frame, count), strict=True
+        ):
             share = np.where(np.isinf(gap), np.sign(gap), gap / size)
             if condition.sign == "=":
                 share = np.where(np.abs(share) <= SOLVED, 0, np.abs(share))

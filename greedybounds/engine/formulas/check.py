@@ -11,7 +11,15 @@ from greedybounds.bounds.notation.problem import Link, Problem
 from greedybounds.bounds.statistics.ratios import Statistic
 from greedybounds.bounds.theorems.theorem import Theorem
 from greedybounds.bounds.verdict.decide import decide
-from greedybounds.bounds.verdict.evidence import Evidence, Gap, Point, Profile, Side, Support, Untested
+from greedybounds.bounds.verdict.evidence import (
+    Evidence,
+    Gap,
+    Point,
+    Profile,
+    Side,
+    Support,
+    Untested,
+)
 from greedybounds.bounds.verdict.findings import Decision
 from greedybounds.bounds.verdict.rules import PASSES
 from greedybounds.engine.formulas.exact import Judged
@@ -69,17 +77,25 @@ def check_problem(problem: Problem, result: TheoremResult, effort: Effort) -> No
         formulas.conclude_chain(result, is_a_chain=bool(own[1:]))
 
 
-def check_link(problem: Problem, link: Link, result: TheoremResult, effort: Effort, number: int = 0) -> None:
-    search = Search(problem, link, effort.scale, np.random.default_rng([effort.seed, number]), effort.deadline)
+def check_link(
+    problem: Problem, link: Link, result: TheoremResult, effort: Effort, number: int = 0
+) -> None:
+    search = Search(
+        problem, link, effort.scale, np.random.default_rng([effort.seed, number]), effort.deadline
+    )
     with np.errstate(all="ignore"):
         found = search.run()
         steps = steps_outward(search) if link.has_constant and not found.broken else []
     worst = found.broken or (steps[-1].worst if steps else found.closest)
     worst = worst if worst and worst.sides else None
-    points = [_point(step.reach, step.worst) for step in steps] or ([_point(0, worst)] if worst else [])
+    points = [_point(step.reach, step.worst) for step in steps] or (
+        [_point(0, worst)] if worst else []
+    )
     if not points and found.closest and not link.has_constant:
         points = [_estimated(found.closest_score)]  # exact arithmetic cannot do this formula
-    profile = Profile(variable=formulas.REACH, direction=1, x=[step.reach for step in steps], points=points)
+    profile = Profile(
+        variable=formulas.REACH, direction=1, x=[step.reach for step in steps], points=points
+    )
     side = Side(
         statistic=_EXACT,
         has_unknown_c=link.has_constant,
@@ -117,7 +133,12 @@ def _gaps(found: Findings, steps: Sequence[Step], has_points: bool) -> Iterator[
         yield formulas.doubted(_place(found.doubted), found.doubted.cause)
     elif not has_points or found.valueless > _MOST_VALUELESS * found.inside > 0:
         yield formulas.VALUELESS
-    elif steps and found.closest and ratio_of(found.closest) > _FURTHER_OUT * ratio_of(steps[-1].worst) and not _is_growing(steps):
+    elif (
+        steps
+        and found.closest
+        and ratio_of(found.closest) > _FURTHER_OUT * ratio_of(steps[-1].worst)
+        and not _is_growing(steps)
+    ):
         yield formulas.higher_further_out(ratio_of(found.closest), _place(found.closest))
 
 
@@ -131,11 +152,19 @@ def _number(value: Any) -> int | float:
 
 
 def _scalars(judged: Judged) -> dict[str, Value]:
-    return {name: _number(value) for name, value in (judged.sizes | judged.values).items() if np.ndim(value) == 0}
+    return {
+        name: _number(value)
+        for name, value in (judged.sizes | judged.values).items()
+        if np.ndim(value) == 0
+    }
 
 
 def _place(judged: Judged) -> str:
-    arrays = {name: value.tolist() for name, value in judged.values.items() if 0 < value.ndim and value.size < 10}
+    arrays = {
+        name: value.tolist()
+        for name, value in judged.values.items()
+        if value.ndim > 0 and value.size < 10
+    }
     return ", ".join(f"{name} = {value}" for name, value in (_scalars(judged) | arrays).items())
 
 
@@ -143,7 +172,9 @@ def _measured(judged: Judged, link: Link, **more: Value) -> Measured:
     sides = judged.sides
     assert sides is not None
     way = -1 if link.is_reversed else 1
-    first, second = (each if math.isfinite(each) else None for each in (sides.left, sides.right)[::way])
+    first, second = (
+        each if math.isfinite(each) else None for each in (sides.left, sides.right)[::way]
+    )
     return Measured(
         setting={**more, **_scalars(judged)},
         instance={name: value.tolist() for name, value in judged.values.items() if value.ndim},
@@ -155,7 +186,14 @@ def _measured(judged: Judged, link: Link, **more: Value) -> Measured:
     )
 
 
-def _record(result: TheoremResult, link: Link, decision: Decision, found: Findings, worst: Judged | None, steps: Sequence[Step]) -> None:
+def _record(
+    result: TheoremResult,
+    link: Link,
+    decision: Decision,
+    found: Findings,
+    worst: Judged | None,
+    steps: Sequence[Step],
+) -> None:
     conclusions.record_verdict(result, decision)
     result.quantity, result.instances_tried = link.quantity, found.points
     sense = "lower" if link.is_reversed else "upper"
@@ -165,7 +203,9 @@ def _record(result: TheoremResult, link: Link, decision: Decision, found: Findin
     if steps:
         [side] = decision.evidence.sides
         along = [_measured(step.worst, link, **{formulas.REACH: step.reach}) for step in steps]
-        result.profiles = [conclusions.profile(side, side.profiles[0], "upper", along, decision.findings)]
+        result.profiles = [
+            conclusions.profile(side, side.profiles[0], "upper", along, decision.findings)
+        ]
     if result.verdict == "violated" and worst:
         result.at_counterexample, result.counterexample = result.worst, _scalars(worst)
         result.certified = True
@@ -174,5 +214,11 @@ def _record(result: TheoremResult, link: Link, decision: Decision, found: Findin
         if found.undefined:
             result.notes.append(formulas.undefined(_place(found.undefined), found.undefined.cause))
     reach = float(steps[-1].reach ** 2) if steps else STAGES[-1][0]
-    tried = formulas.Tried(found.points, found.largest or {}, reach, found.has_skipped_a_face, found.valueless / max(found.inside, 1))
+    tried = formulas.Tried(
+        found.points,
+        found.largest or {},
+        reach,
+        found.has_skipped_a_face,
+        found.valueless / max(found.inside, 1),
+    )
     result.reason = formulas.reason(result, link, decision, tried)

@@ -25,13 +25,20 @@ class Climbed(NamedTuple):
     inside: int  # how many of the first points met the hypotheses
 
 
-def climb(batch: Batch, reach: float, work: float, rng: np.random.Generator, starts: Array | None = None) -> Climbed:
+def climb(
+    batch: Batch, reach: float, work: float, rng: np.random.Generator, starts: Array | None = None
+) -> Climbed:
     """Climb until this much work is done. The later steps go to the leaders."""
     layout, before = batch.layout, batch.work
     count = int(np.clip(_NUMBERS // max(layout.width, 1), _FEWEST_CLIMBERS, _CLIMBERS))
     if not layout.width:
         scores = batch.scores(np.zeros((1, 0)))
-        return Climbed(np.zeros((1, 0)), scores, np.zeros((1, 0))[scores == NO_VALUE], int(scores[0] >= NO_VALUE))
+        return Climbed(
+            np.zeros((1, 0)),
+            scores,
+            np.zeros((1, 0))[scores == NO_VALUE],
+            int(scores[0] >= NO_VALUE),
+        )
     drawn, marks = [], []
     for _ in range(_FIRST_DRAWS):
         drawn.append(settled(batch, moves.first_points(layout, count, reach, rng), reach, rng))
@@ -64,4 +71,6 @@ def climb(batch: Batch, reach: float, work: float, rng: np.random.Generator, sta
         steps = np.clip(steps * np.where(is_better, 1.4, 0.87), 1e-6, 2)
         batch.charge(_WORK_OF_A_STEP + _WORK_OF_A_NUMBER * points.size)
     order = np.argsort(-scores, kind="stable")
-    return Climbed(points[order], scores[order], fresh[first == NO_VALUE], int((first >= NO_VALUE).sum()))
+    return Climbed(
+        points[order], scores[order], fresh[first == NO_VALUE], int((first >= NO_VALUE).sum())
+    )

@@ -44,7 +44,9 @@ def judge(batch: Batch, point: Array) -> Judged:
                 values[name] = symmetric(values[name])
             if variable.is_simplex:
                 values[name] = values[name] / values[name].sum(axis=-1, keepdims=True)
-        return Frame(system, values | {name: system.array(size) for name, size in layout.sizes.items()})
+        return Frame(
+            system, values | {name: system.array(size) for name, size in layout.sizes.items()}
+        )
 
     def rows() -> list[Row]:
         frame = frame_at(numbers)
@@ -67,7 +69,11 @@ def judge(batch: Batch, point: Array) -> Judged:
         sides = settled(rows, 1, link.has_constant, bits)
         if link.has_constant and _is_infinite(*rows()[0][1:]):
             return result("broken", sides._replace(ratio=math.inf))
-        if link.sign == "=" and not sides.is_broken and (other := settled(rows, -1, False, bits)).is_broken:
+        if (
+            link.sign == "="
+            and not sides.is_broken
+            and (other := settled(rows, -1, False, bits)).is_broken
+        ):
             sides = other._replace(ratio=max(2 - other.ratio, 1 + 1e-15))
         if link.sign == "<" and not sides.is_broken and _are_equal(*rows()[0][1:]):
             sides = sides._replace(is_broken=True)
@@ -83,7 +89,9 @@ def judge(batch: Batch, point: Array) -> Judged:
 def _require(conditions: Sequence[Condition], frame: Frame) -> None:
     for condition in conditions:
         try:
-            is_met = np.all(COMPARISONS[condition.sign](frame(condition.left), frame(condition.right)))
+            is_met = np.all(
+                COMPARISONS[condition.sign](frame(condition.left), frame(condition.right))
+            )
         except Undefined:
             is_met = np.False_
         if not is_met:
@@ -91,7 +99,11 @@ def _require(conditions: Sequence[Condition], frame: Frame) -> None:
 
 
 def _is_infinite(top: Real, bottom: Real) -> bool:
-    return bool((top.is_infinite or (bottom.is_fraction and bottom == 0)) and not bottom.is_infinite and top > 0)
+    return bool(
+        (top.is_infinite or (bottom.is_fraction and bottom == 0))
+        and not bottom.is_infinite
+        and top > 0
+    )
 
 
 def _are_equal(small: Real, big: Real) -> bool:

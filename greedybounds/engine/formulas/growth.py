@@ -1,9 +1,12 @@
 """With an unknown constant: the worst ratio as the variables are let ever further out."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from greedybounds.engine.formulas.batch import NO_VALUE
+import numpy as np
+
+from greedybounds.engine.formulas.batch import NO_VALUE, Batch
 from greedybounds.engine.formulas.exact import Judged
 from greedybounds.engine.formulas.search import Search
 from greedybounds.engine.formulas.sizes import Sizes, are_allowed, choices_of, ladder
@@ -25,25 +28,46 @@ def steps_outward(search: Search) -> list[Step]:
     mixed = choices_of(problem, names, search.effort, search.rng)
     leaders: list[Sizes] = []
     for reach in (2**step for step in range(1, _STEPS + 1)) if mixed else ():
-        top = {name: _furthest(problem.scope.variables[name].high.value, own, reach) for name, own in ladders.items()}
+        top = {
+            name: _furthest(problem.scope.variables[name].high.value, own, reach)
+            for name, own in ladders.items()
+        }
         near = [each for each in mixed if all(each[name] <= top[name] for name in names)]
         wanted = [top, *leaders, *near[:2], *near[-1:]]
         wanted += [each | {name: top[name]} for each in (*leaders[:1], *near[:1]) for name in names]
-        choices = [each for at, each in enumerate(wanted) if each not in wanted[:at] and are_allowed(problem, each)]
+        choices = [
+            each
+            for at, each in enumerate(wanted)
+            if each not in wanted[:at] and are_allowed(problem, each)
+        ]
         climbs = [search.climb(each, float(reach**2), _WORK * search.effort) for each in choices]
         ranked = sorted(filter(None, climbs), key=lambda each: -each[1].scores[0])
         # Sizes that stay behind would make a growing ratio look level.
-        furthest = {name: max((batch.layout.sizes[name] for batch, _ in ranked), default=0) for name in names}
+        furthest = {
+            name: max((batch.layout.sizes[name] for batch, _ in ranked), default=0)
+            for name in names
+        }
         if any(furthest[name] < each[name] for each in choices for name in names):
             break
         if not ranked or ranked[0][1].scores[0] <= NO_VALUE:
             continue
         (batch, best), leaders = ranked[0], [each.layout.sizes for each, _ in ranked[:_RIVALS]]
-        worst = search.plain_version(batch, best.points[0], best.scores[0] - 1e-3)
-        if worst and worst.sides:
-            is_higher = not found or worst.sides.ratio > ratio_of(found[-1].worst)
-            found.append(Step(reach, worst if is_higher else found[-1].worst))
+        rivals = [search.plain_version(batch, best.points[0], best.scores[0] - 1e-3)]
+        if found:
+            rivals += [found[-1].worst, *_nearer_home(search, found[-1].worst, reach**2)]
+        if judged := [each for each in rivals if each and each.sides]:
+            found.append(Step(reach, max(judged, key=ratio_of)))
     return found
+
+
+def _nearer_home(search: Search, last: Judged, reach: float) -> Iterator[Judged]:
+    """Near 0, floats lose a difference long before the ratio stops growing. Exact numbers do not."""
+    batch = Batch(search.problem, search.link, last.sizes)
+    layout = batch.layout
+    if layout.width:
+        offsets = np.concatenate([each.ravel() for each in last.values.values()]) - layout.home
+        point = layout.home + np.where(np.abs(offsets) < 0.1, offsets / 4, offsets)
+        yield search.judge(batch, layout.within(point[None], reach)[0])
 
 
 def _furthest(high: float, sizes: list[int], reach: int) -> int:

@@ -27,7 +27,11 @@ def settled(batch: Batch, points: Array, reach: float, rng: np.random.Generator)
         with suppress(Undefined):  # then no point meets it
             if not _pulled(batch, condition, points, rng) or condition.needs_solving:
                 others.append(condition)
-    others = [each for each in others if each.sign != "!=" and not (each.left.is_whole and each.right.is_whole)]
+    others = [
+        each
+        for each in others
+        if each.sign != "!=" and not (each.left.is_whole and each.right.is_whole)
+    ]
     return _solved(batch, others, points, rng) if others and batch.layout.is_free.any() else points
 
 
@@ -88,11 +92,15 @@ def _under_a_norm(batch: Batch, condition: Condition) -> str | None:
     return name if name and not any(degree(each, {name}) for each in order) else None
 
 
-def _solved(batch: Batch, conditions: Sequence[Condition], points: Array, rng: np.random.Generator) -> Array:
+def _solved(
+    batch: Batch, conditions: Sequence[Condition], points: Array, rng: np.random.Generator
+) -> Array:
     """Take Newton steps toward each equality, and each inequality that is not met."""
     layout, rows = batch.layout, np.arange(len(points))
     names = {name for each in conditions for name in each.names}
-    is_used = np.isin(layout.owners, [at for at, name in enumerate(layout.columns) if name in names])
+    is_used = np.isin(
+        layout.owners, [at for at, name in enumerate(layout.columns) if name in names]
+    )
     for _ in range(_NEWTON_STEPS[any(each.needs_solving for each in conditions)]):
         gaps, sizes, is_equality = _gaps(batch, conditions, points[rows])
         is_open = np.where(is_equality, np.abs(gaps) > 0.01 * SOLVED * sizes, gaps > 0)
@@ -103,11 +111,17 @@ def _solved(batch: Batch, conditions: Sequence[Condition], points: Array, rng: n
         here = points[rows]
         ways = _directions(batch, here, is_used, gaps.shape[1], rng)
         nudged = layout.shaped((here + _NUDGE * ways).reshape(-1, layout.width))
-        slopes = (_gaps(batch, conditions, nudged)[0].reshape(len(ways), *gaps.shape) - gaps) / _NUDGE
-        slopes = np.nan_to_num(slopes * (is_open | is_equality) / sizes, posinf=0, neginf=0).transpose(1, 2, 0)
+        slopes = (
+            _gaps(batch, conditions, nudged)[0].reshape(len(ways), *gaps.shape) - gaps
+        ) / _NUDGE
+        slopes = np.nan_to_num(
+            slopes * (is_open | is_equality) / sizes, posinf=0, neginf=0
+        ).transpose(1, 2, 0)
         wanted = np.where(is_equality, -gaps / sizes, (-gaps / sizes - _MARGIN) * is_open)
         gram = slopes @ slopes.transpose(0, 2, 1)
-        gram += np.eye(gaps.shape[1]) * (1e-13 * np.trace(gram, axis1=1, axis2=2)[:, None, None] + 1e-30)
+        gram += np.eye(gaps.shape[1]) * (
+            1e-13 * np.trace(gram, axis1=1, axis2=2)[:, None, None] + 1e-30
+        )
         weights = (np.linalg.solve(gram, wanted[..., None]) * slopes).sum(axis=1)
         there = here + np.einsum("pw,wpc->pc", weights, ways)
         # A step past an end goes most of the way there.
@@ -118,10 +132,14 @@ def _solved(batch: Batch, conditions: Sequence[Condition], points: Array, rng: n
     return points
 
 
-def _gaps(batch: Batch, conditions: Sequence[Condition], points: Array) -> tuple[Array, Array, Array]:
+def _gaps(
+    batch: Batch, conditions: Sequence[Condition], points: Array
+) -> tuple[Array, Array, Array]:
     """An inequality between arrays counts by its worst entry."""
     gaps, sizes, kinds = [], [], []
-    for condition, (gap, size) in zip(conditions, batch.gaps(conditions, batch.frame(points), len(points)), strict=True):
+    for condition, (gap, size) in zip(
+        conditions, batch.gaps(conditions, batch.frame(points), len(points)), strict=True
+    ):
         if condition.sign != "=" and gap.shape[1] > _MOST_EQUATIONS // 3:
             gap, size = gap.max(axis=1, keepdims=True), size.max(axis=1, keepdims=True)
         gaps.append(gap)
@@ -130,7 +148,9 @@ def _gaps(batch: Batch, conditions: Sequence[Condition], points: Array) -> tuple
     return np.hstack(gaps), np.hstack(sizes), np.array(kinds)
 
 
-def _directions(batch: Batch, points: Array, is_used: Array, equations: int, rng: np.random.Generator) -> Array:
+def _directions(
+    batch: Batch, points: Array, is_used: Array, equations: int, rng: np.random.Generator
+) -> Array:
     """Each number moves in proportion to its room, so that one at an end or at 0 stays there."""
     layout = batch.layout
     columns = np.flatnonzero(is_used & layout.is_free)

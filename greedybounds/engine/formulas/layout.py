@@ -20,7 +20,9 @@ class Layout:
         self.sizes = dict(sizes)
         self.variables = {name: each for name, each in variables.items() if name not in sizes}
         frame = Frame(Floats(), {name: np.array(float(size)) for name, size in sizes.items()})
-        self.shapes = {name: tuple(map(frame.size, each.shape)) for name, each in self.variables.items()}
+        self.shapes = {
+            name: tuple(map(frame.size, each.shape)) for name, each in self.variables.items()
+        }
         counts = [math.prod(shape) for shape in self.shapes.values()]
         self.width = sum(counts)
         if self.width > _MOST_COLUMNS:
@@ -29,10 +31,18 @@ class Layout:
         self.columns = dict(zip(self.variables, map(slice, starts, starts[1:]), strict=True))
         self.owners = np.repeat(np.arange(len(counts)), counts)
         each = list(self.variables.values())
-        self.low, self.high = (np.repeat([getattr(v, end).value for v in each], counts).astype(float) for end in ("low", "high"))
-        self.low_is_open, self.high_is_open = (np.repeat([getattr(v, end).is_open for v in each], counts).astype(bool) for end in ("low", "high"))
+        self.low, self.high = (
+            np.repeat([getattr(v, end).value for v in each], counts).astype(float)
+            for end in ("low", "high")
+        )
+        self.low_is_open, self.high_is_open = (
+            np.repeat([getattr(v, end).is_open for v in each], counts).astype(bool)
+            for end in ("low", "high")
+        )
         self.is_whole = np.repeat([v.is_whole for v in each], counts).astype(bool)
-        self.is_free = ~self.is_whole & ~np.repeat([bool(v.choices) for v in each], counts).astype(bool)
+        self.is_free = ~self.is_whole & ~np.repeat([bool(v.choices) for v in each], counts).astype(
+            bool
+        )
         in_a_simplex = np.repeat([v.is_simplex for v in each], counts).astype(bool)
         self.low[in_a_simplex], self.high[in_a_simplex] = 0, 1
         self.low_is_open[in_a_simplex] = self.high_is_open[in_a_simplex] = False
@@ -57,7 +67,10 @@ class Layout:
     def values(self, points: Any) -> dict[str, Any]:
         """Return each variable's part of the points, in its shape."""
         leading = points.shape[:-1]
-        return {name: points[..., at].reshape(leading + self.shapes[name]) for name, at in self.columns.items()}
+        return {
+            name: points[..., at].reshape(leading + self.shapes[name])
+            for name, at in self.columns.items()
+        }
 
     def put(self, points: Array, name: str, values: Array) -> None:
         points[:, self.columns[name]] = values.reshape(len(points), -1)
@@ -98,7 +111,9 @@ class Layout:
     def is_on_a_face(self, points: Array) -> Any:
         """Tell which points have a probability of 0."""
         columns = [self.columns[name] for name, each in self.variables.items() if each.is_simplex]
-        return np.any([np.zeros(len(points)), *((points[:, at] == 0).any(axis=1) for at in columns)], axis=0)
+        return np.any(
+            [np.zeros(len(points)), *((points[:, at] == 0).any(axis=1) for at in columns)], axis=0
+        )
 
 
 def symmetric(matrices: Any) -> Any:

@@ -41,7 +41,9 @@ def _numbers(layout: Layout, count: int, reach: float, rng: np.random.Generator)
     points = layout.home + np.where(is_up, sizes, -sizes)
     if (is_bounded := np.isfinite(width)).any():
         shares = np.where(rng.random(shape) < 0.6, rng.random(shape), np.minimum(sizes, 1 / sizes))
-        inside = np.where(rng.random(shape) < 0.5, layout.low + width * shares, layout.high - width * shares)
+        inside = np.where(
+            rng.random(shape) < 0.5, layout.low + width * shares, layout.high - width * shares
+        )
         is_kept = (layout.low < points) & (points < layout.high) & (rng.random((count, 1)) < 0.4)
         points = np.where(is_bounded & ~is_kept, inside, points)
     is_plain = rng.random(shape) < rng.choice([0, 0, 0, 0.3, 1], (count, 1))
@@ -70,7 +72,9 @@ def _patterned(arrays: Array, home: float, rng: np.random.Generator) -> Array:
         outer = offsets[:, :, :1] * first / (np.abs(first[:, :, :1]) + 1e-300)
         patterns += [offsets * is_diagonal, first[:, :, :1] * is_diagonal, outer]
     chosen = rng.integers(2 * len(patterns), size=column)
-    return np.asarray(home + np.select([chosen == at for at in range(len(patterns))], patterns, offsets))
+    return np.asarray(
+        home + np.select([chosen == at for at in range(len(patterns))], patterns, offsets)
+    )
 
 
 def moved(
@@ -90,13 +94,19 @@ def moved(
     is_moving[rows, rng.integers(width, size=count)] = True
     noise = steps[:, None] * rng.standard_normal(points.shape) * is_moving
     # A number moves in proportion to its distance from the nearest of its ends and 0.
-    anchors = np.where(layout.high - points < np.abs(points - layout.home), layout.high, layout.home)
+    anchors = np.where(
+        layout.high - points < np.abs(points - layout.home), layout.high, layout.home
+    )
     anchors = np.where(points - layout.low < np.abs(points - anchors), layout.low, anchors)
     offsets = points - anchors
-    typical = np.abs(offsets).mean(axis=1, keepdims=True) + 1e-3 * ~offsets.any(axis=1, keepdims=True)
+    typical = np.abs(offsets).mean(axis=1, keepdims=True) + 1e-3 * ~offsets.any(
+        axis=1, keepdims=True
+    )
     typical = np.minimum(typical, layout.high - layout.low) + layout.is_whole / steps[:, None]
     is_scaled = rng.random((count, len(layout.columns))) < rng.choice([0.5, 1], (count, 1))
-    factors = np.exp(2 * steps[:, None] * rng.standard_normal((count, 1)) * is_scaled[:, layout.owners])
+    factors = np.exp(
+        2 * steps[:, None] * rng.standard_normal((count, 1)) * is_scaled[:, layout.owners]
+    )
     others = points[rng.permutation(count)]
     leader, second = (leaders[rng.integers(len(leaders), size=count)] for _ in range(2))
     is_one = np.arange(width) == rng.integers(width, size=(count, 1))

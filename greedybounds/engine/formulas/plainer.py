@@ -39,7 +39,16 @@ def simplified(batch: Batch, point: Array, least_score: float) -> Array:
     layout = batch.layout
     for at in range(layout.width if layout.width <= _MOST_COLUMNS else 0):
         here = point[at : at + 1]
-        options = [0, 1, -1, 2, *here.round(), *here.round(1), *_to_digits(here, 1), *_to_digits(here, 2)]
+        options = [
+            0,
+            1,
+            -1,
+            2,
+            *here.round(),
+            *here.round(1),
+            *_to_digits(here, 1),
+            *_to_digits(here, 2),
+        ]
         points = np.tile(point, (len(options), 1))
         points[:, at] = options
         points = layout.shaped(points)

@@ -27,20 +27,32 @@ def repair(problem: Problem, result: TheoremResult, read: Reader, effort: Effort
     """Each repair has passed a check of its own, on another seed."""
     at = (result.failed_step or 1) - 1 if problem.statement.links[1:] else 0
     repairer = _Repairer(problem.statement.links[at], read, effort._replace(seed=effort.seed + 1))
-    variables = [each for each in problem.variables_of(repairer.link).values() if not (each.shape or each.choices)]
+    variables = [
+        each
+        for each in problem.variables_of(repairer.link).values()
+        if not (each.shape or each.choices)
+    ]
     with np.errstate(all="ignore"):
         found = [repairer.with_a_constant(problem)]
-        ranges = (repairer.with_a_range(each, float(result.counterexample[each.name])) for each in variables[:_MOST_VARIABLES] if result.counterexample and not repairer.link.has_constant)
+        ranges = (
+            repairer.with_a_range(each, float(result.counterexample[each.name]))
+            for each in variables[:_MOST_VARIABLES]
+            if result.counterexample and not repairer.link.has_constant
+        )
         found.append(next(filter(None, ranges), None))
     result.repairs, result.repair_runs = list(filter(None, found)), repairer.points
     if not result.repairs:
-        result.repair_note = "No repair was found: no constant on the bound, and no narrower range of one variable."
+        result.repair_note = (
+            "No repair was found: no constant on the bound, and no narrower range of one variable."
+        )
     elif problem.statement.links[1:]:
         result.repair_note = f"The repairs are those of step {at + 1}."
 
 
 def _rounded(value: float, is_up: bool, digits: int = 3) -> float:
-    return float(Context(digits, ROUND_CEILING if is_up else ROUND_FLOOR).create_decimal(repr(value)))
+    return float(
+        Context(digits, ROUND_CEILING if is_up else ROUND_FLOOR).create_decimal(repr(value))
+    )
 
 
 def _text(value: float) -> str:
@@ -54,8 +66,18 @@ class _Repairer:
 
     def _checked(self, statement: str, clauses: Sequence[str], share: float = 1) -> TheoremResult:
         problem = self.read(statement, clauses)
-        result = TheoremResult(id="repair", verdict="inconclusive", has_constant=False, formula=problem.statement.formula)
-        check_link(problem, problem.statement.links[0], result, self.effort._replace(scale=self.effort.scale * share))
+        result = TheoremResult(
+            id="repair",
+            verdict="inconclusive",
+            has_constant=False,
+            formula=problem.statement.formula,
+        )
+        check_link(
+            problem,
+            problem.statement.links[0],
+            result,
+            self.effort._replace(scale=self.effort.scale * share),
+        )
         self.points += result.instances_tried
         return result
 
@@ -63,7 +85,9 @@ class _Repairer:
         found = self._checked(statement, clauses)
         if found.verdict not in PASSES:
             return None
-        kept = found.model_dump(include={"formula", "verdict", "has_constant", "constant", "reason"})
+        kept = found.model_dump(
+            include={"formula", "verdict", "has_constant", "constant", "reason"}
+        )
         return Repair(statement=statement, given=list(clauses), runs=found.instances_tried, **kept)
 
     def with_a_constant(self, problem: Problem) -> Repair | None:
@@ -72,7 +96,9 @@ class _Repairer:
         if link.sign == "=" or link.has_constant or link.quantity != "the left side":
             return None
         rng = np.random.default_rng(self.effort.seed)
-        search = Search(problem, replace(link, has_constant=True), self.effort.scale, rng, self.effort.deadline)
+        search = Search(
+            problem, replace(link, has_constant=True), self.effort.scale, rng, self.effort.deadline
+        )
         worst = search.run().closest
         self.points += search.found.points
         if worst is None or not 1 < ratio_of(worst) < _LARGEST_FACTOR:
@@ -89,10 +115,14 @@ class _Repairer:
 
     def with_a_range(self, variable: Variable, broken: float) -> Repair | None:
         name = name_in_tex(variable.name)
-        ways = [(name, broken, variable.low.value, r"\le"), (name, broken, variable.high.value, r"\ge")]
+        ways = [
+            (name, broken, variable.low.value, r"\le"),
+            (name, broken, variable.high.value, r"\ge"),
+        ]
         if variable.low.value < 0 < variable.high.value:
             ways.append((f"|{name}|", abs(broken), 0, r"\le"))
         for side, start, end, sign in ways:
+
             def clause(value: float, side: str = side, sign: str = sign) -> list[str]:
                 return [f"{side} {sign} {_text(value)}"]
 
@@ -103,13 +133,17 @@ class _Repairer:
                     return found
         return None
 
-    def _edge(self, clause: Callable[[float], list[str]], broken: float, end: float, is_whole: bool) -> float | None:
+    def _edge(
+        self, clause: Callable[[float], list[str]], broken: float, end: float, is_whole: bool
+    ) -> float | None:
         """Go toward the end until the link holds beyond there, and then halve the last step."""
 
         def holds(value: float) -> bool:
             return self._checked(self.statement, clause(value), _QUICK).verdict in PASSES
 
-        for good in dict.fromkeys(round(each) if is_whole else each for each in _toward(broken, end)):
+        for good in dict.fromkeys(
+            round(each) if is_whole else each for each in _toward(broken, end)
+        ):
             if good != broken and holds(good):
                 break
             broken = good
@@ -121,7 +155,11 @@ class _Repairer:
                 break
             good, broken = (middle, broken) if holds(middle) else (good, middle)
         plain = float(round(good))
-        return plain if plain != good and abs(plain - good) <= abs(broken - good) and holds(plain) else good
+        return (
+            plain
+            if plain != good and abs(plain - good) <= abs(broken - good) and holds(plain)
+            else good
+        )
 
 
 def _toward(start: float, end: float) -> Iterator[float]:

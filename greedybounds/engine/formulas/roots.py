@@ -65,12 +65,25 @@ class _Solver:
     def _columns(self, names: set[str] | frozenset[str], numbers: Any) -> list[int]:
         """Return those of these variables that may move, the ones with most room first."""
         layout, floats = self.layout, np.array(list(map(nearest, numbers)))
-        room = np.minimum(np.minimum(floats - layout.low, layout.high - floats), np.abs(floats) + 1e-9)
-        own = [at for name in layout.columns if name in names for at in range(layout.width)[layout.columns[name]]]
-        return sorted((at for at in own if layout.is_free[at] and room[at] > 0), key=lambda at: -room[at])
+        room = np.minimum(
+            np.minimum(floats - layout.low, layout.high - floats), np.abs(floats) + 1e-9
+        )
+        own = [
+            at
+            for name in layout.columns
+            if name in names
+            for at in range(layout.width)[layout.columns[name]]
+        ]
+        return sorted(
+            (at for at in own if layout.is_free[at] and room[at] > 0), key=lambda at: -room[at]
+        )
 
     def solved(self, equalities: Sequence[Condition], numbers: Any) -> Any:
-        movable = [name for name, each in self.layout.variables.items() if not (each.is_simplex or each.is_whole)]
+        movable = [
+            name
+            for name, each in self.layout.variables.items()
+            if not (each.is_simplex or each.is_whole)
+        ]
         groups = [set(movable), *({name} for name in movable)]
 
         def linear_in(names: set[str]) -> list[Condition]:
@@ -89,12 +102,19 @@ class _Solver:
         others = [each for each in equalities if not any(each is own for own in linear)]
         rows = [(each, at) for each in others for at in range(len(self.gaps([each], numbers)))]
         for equality, row in rows:
+
             def gap(numbers: Any, equality: Condition = equality, row: int = row) -> Real:
                 return self.gaps([equality], complete(numbers))[row]  # type: ignore[no-any-return]
 
             columns = [at for at in self._columns(equality.names, numbers) if at not in fixed]
-            used = [at for at in range(self.layout.width) if len(rows) > 1 and _depends(gap, numbers, at)]
-            numbers = _on_a_root(gap, numbers, [at for at in columns if at in used or len(rows) == 1])
+            used = [
+                at
+                for at in range(self.layout.width)
+                if len(rows) > 1 and _depends(gap, numbers, at)
+            ]
+            numbers = _on_a_root(
+                gap, numbers, [at for at in columns if at in used or len(rows) == 1]
+            )
             fixed.update(used)
         numbers = complete(numbers)
         # A later root must have left the earlier ones alone, which the trees or the balls show.
@@ -118,7 +138,9 @@ class _Solver:
 
     def _on_linear(self, linear: Sequence[Condition], pivots: Sequence[int], numbers: Any) -> Any:
         found = numbers.copy()
-        found[pivots] -= np.asarray(linalg.solve(self._slopes(linear, pivots, numbers), self.gaps(linear, numbers)))
+        found[pivots] -= np.asarray(
+            linalg.solve(self._slopes(linear, pivots, numbers), self.gaps(linear, numbers))
+        )
         return found
 
 

@@ -25,6 +25,7 @@ _DOUBT = 1e-6  # a score that exact arithmetic must explain
 _MOST_JUDGED = 150
 _MOST_JUDGED_WITH_INTEGRALS = 16
 _PROPOSALS = 3  # from one climb
+_WIDEST_VALUELESS = 64
 _VALUELESS = 4  # points of one climb, at which floats gave no value, that are judged
 
 
@@ -46,7 +47,14 @@ class Findings:
 
 
 class Search:
-    def __init__(self, problem: Problem, link: Link, effort: float, rng: np.random.Generator, deadline: float | None = None) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        link: Link,
+        effort: float,
+        rng: np.random.Generator,
+        deadline: float | None = None,
+    ) -> None:
         self.problem, self.link, self.effort, self.rng = problem, link, effort, rng
         self.deadline = deadline or math.inf
         self.found = Findings()
@@ -70,10 +78,14 @@ class Search:
                 self.found.broken = self.found.closest
         return self.found
 
-    def climb(self, sizes: Sizes, reach: float, work: float, starts: Array | None = None) -> tuple[Batch, Climbed] | None:
+    def climb(
+        self, sizes: Sizes, reach: float, work: float, starts: Array | None = None
+    ) -> tuple[Batch, Climbed] | None:
         found = self.found
         found.was_cut_short |= time.monotonic() > self.deadline
-        if found.was_cut_short or any(all(sizes[n] >= own[n] for n in own) for own in self._too_large):
+        if found.was_cut_short or any(
+            all(sizes[n] >= own[n] for n in own) for own in self._too_large
+        ):
             return None
         try:
             batch = Batch(self.problem, self.link, sizes)
@@ -97,7 +109,9 @@ class Search:
         found.valueless += len(climbed.valueless)
         if climbed.scores[0] >= NO_VALUE:
             found.is_any_inside = True
-            found.largest = {name: max(size, (found.largest or sizes)[name]) for name, size in sizes.items()}
+            found.largest = {
+                name: max(size, (found.largest or sizes)[name]) for name, size in sizes.items()
+            }
         # A later point is likely to be less plain, so it must be clearly closer.
         score = float(climbed.scores[0] if self.link.has_constant else min(climbed.scores[0], 0))
         if score > found.closest_score + 1e-3:
@@ -111,14 +125,16 @@ class Search:
         """Floats may only have overflowed. Exact arithmetic tells that from a true lack of value."""
         on_a_face = batch.layout.is_on_a_face(points)
         self.found.has_skipped_a_face |= bool(on_a_face.any())
-        if self.found.undefined or on_a_face.all():
+        if self.found.undefined or on_a_face.all() or batch.layout.width > _WIDEST_VALUELESS:
             return
         for point in plainer.plainest_first(points[~on_a_face])[:_VALUELESS]:
             if self._judged_left <= _MOST_JUDGED_WITH_INTEGRALS // 2:  # the rest is for proposals
                 return
             judged = self.judge(batch, point)
             if judged.outcome in ("undefined", "broken"):
-                plain = (self.judge(batch, each) for each in plainer.roundings(batch.layout, point)[:4])
+                plain = (
+                    self.judge(batch, each) for each in plainer.roundings(batch.layout, point)[:4]
+                )
                 judged = next((each for each in plain if each.outcome == judged.outcome), judged)
                 setattr(self.found, judged.outcome, judged)
                 return
@@ -128,11 +144,18 @@ class Search:
         least = 1e-7 if link.is_approximate else 1e-8 if self.has_equalities else 1e-14
         least = -1e-9 if link.sign == "<" else least
         above = np.flatnonzero(climbed.scores > least)
-        for at in dict.fromkeys(above[np.linspace(0, len(above) - 1, _PROPOSALS).astype(int)] if above.size else []):
+        for at in dict.fromkeys(
+            above[np.linspace(0, len(above) - 1, _PROPOSALS).astype(int)] if above.size else []
+        ):
             score = float(climbed.scores[at])
             if self._judged_left <= 0 and score < _DOUBT:
                 return
-            judged = self.plain_version(batch, climbed.points[at], min(score / 2, CLEARLY_BROKEN) if score > 0 else least, "broken")
+            judged = self.plain_version(
+                batch,
+                climbed.points[at],
+                min(score / 2, CLEARLY_BROKEN) if score > 0 else least,
+                "broken",
+            )
             if judged and judged.outcome == "broken":
                 self.found.broken = judged
                 return
@@ -140,7 +163,9 @@ class Search:
                 self.found.doubted = self.found.doubted or judged
                 return
 
-    def plain_version(self, batch: Batch, point: Array, least_score: float, wanted: str = "holds") -> Judged | None:
+    def plain_version(
+        self, batch: Batch, point: Array, least_score: float, wanted: str = "holds"
+    ) -> Judged | None:
         """Return the verdict on the plainest point near this one that has the wanted outcome."""
         last = None
         for count, candidate in enumerate(self._candidates(batch, point, least_score)):
@@ -154,7 +179,12 @@ class Search:
 
     def _is_close(self, judged: Judged, least_score: float, wanted: str) -> bool:
         """With an equality, floats cannot vet a rounded point, so its exact sides must."""
-        if wanted == "broken" or judged.outcome == "broken" or not self.has_equalities or not judged.sides:
+        if (
+            wanted == "broken"
+            or judged.outcome == "broken"
+            or not self.has_equalities
+            or not judged.sides
+        ):
             return True
         small, big = judged.sides.left, judged.sides.right
         if self.link.has_constant:

@@ -22,8 +22,16 @@ def ladder(variable: Variable) -> list[int]:
     if variable.choices:
         return [int(each) for each in variable.choices]
     (low, low_is_open), (high, high_is_open) = variable.low, variable.high
-    most = math.inf if math.isinf(high) else math.ceil(high) - 1 if high_is_open else math.floor(high)
-    least = int(min(-3, most)) if math.isinf(low) else math.floor(low) + 1 if low_is_open else math.ceil(low)
+    most = (
+        math.inf if math.isinf(high) else math.ceil(high) - 1 if high_is_open else math.floor(high)
+    )
+    least = (
+        int(min(-3, most))
+        if math.isinf(low)
+        else math.floor(low) + 1
+        if low_is_open
+        else math.ceil(low)
+    )
     return sorted({int(min(least + step, most)) for step in _LADDER}) if least <= most else []
 
 
@@ -40,18 +48,33 @@ def are_allowed(problem: Problem, sizes: Sizes) -> bool:
         return False
 
 
-def choices_of(problem: Problem, names: Sequence[str], effort: float, rng: np.random.Generator) -> list[Sizes]:
+def choices_of(
+    problem: Problem, names: Sequence[str], effort: float, rng: np.random.Generator
+) -> list[Sizes]:
     ladders = [ladder(problem.scope.variables[name]) for name in names]
     if not all(ladders):
         return []
     count = len(names)
     diagonal = [(step,) * count for step in range(len(_LADDER))]
     # One size is large while the others are small.
-    axes = [tuple(step if at == own else rest for at in range(count)) for step, rest in ((5, 0), (7, 1), (10, 0), (11, 1), (13, 0)) for own in range(count)]
+    axes = [
+        tuple(step if at == own else rest for at in range(count))
+        for step, rest in ((5, 0), (7, 1), (10, 0), (11, 1), (13, 0))
+        for own in range(count)
+    ]
     small = list(islice(product(range(3), repeat=count), 9 if count > 2 else None))
-    drawn = rng.integers(0, rng.integers(2, len(_LADDER), (_MOST_COMBINATIONS, 1)), (_MOST_COMBINATIONS, count))
+    drawn = rng.integers(
+        0, rng.integers(2, len(_LADDER), (_MOST_COMBINATIONS, 1)), (_MOST_COMBINATIONS, count)
+    )
     wanted = [*small, *diagonal[:9], *axes, *diagonal[9:], *map(tuple, drawn.tolist())]
-    rows = dict.fromkeys(tuple(own[min(step, len(own) - 1)] for own, step in zip(ladders, steps, strict=True)) for steps in wanted)
-    allowed = (sizes for row in rows if are_allowed(problem, sizes := dict(zip(names, row, strict=True))))
-    found = list(islice(allowed, round(_MOST_CHOICES * max(effort, 1) ** 0.5) + 4 * max(count - 1, 0)))
+    rows = dict.fromkeys(
+        tuple(own[min(step, len(own) - 1)] for own, step in zip(ladders, steps, strict=True))
+        for steps in wanted
+    )
+    allowed = (
+        sizes for row in rows if are_allowed(problem, sizes := dict(zip(names, row, strict=True)))
+    )
+    found = list(
+        islice(allowed, round(_MOST_CHOICES * max(effort, 1) ** 0.5) + 4 * max(count - 1, 0))
+    )
     return sorted(found, key=lambda sizes: math.prod(abs(size) + 1 for size in sizes.values()))

@@ -12,9 +12,9 @@ from greedybounds.analysis.remarks import CANNOT_FOLLOW
 from greedybounds.bounds.language.certifying import CarefulTrial
 from greedybounds.bounds.language.domain import Domain, Key
 from greedybounds.bounds.language.following import NOT_FOLLOWED, MeanTrial, TailTrial, trial_of
-from greedybounds.bounds.notation.syntax import text_of
 from greedybounds.bounds.language.statement import SIGNS
 from greedybounds.bounds.language.trial import Trial
+from greedybounds.bounds.notation.syntax import text_of
 from greedybounds.bounds.theorems.theorem import Theorem, compares_means
 from greedybounds.bounds.verdict.decide import settle
 from greedybounds.bounds.verdict.findings import Decision

@@ -23,6 +23,12 @@ CHEAP = [
     "three-block-admm",
     "matrix-squares",
 ]
+# In an entry with no measure, a part of the statement and what replaces it.
+SLIPS = {
+    "elliptical-potential": ("2 p", "p"),
+    "commutator": (r"\sqrt{2}", "1.4"),
+    "khintchine": (r"\sqrt{2}", "1.4"),
+}
 # Each one's bound, or None for its own, and the part of the domain that is searched.
 NEIGHBOURS = {
     "smoothed-greedy": (
@@ -36,7 +42,6 @@ NEIGHBOURS = {
     "oful": ("p * sqrt(T) * log(T) / 4", {"p": 2, "T": 32}),
     "oful-proof": ("radius * t**0.125 / 2", {"p": 2}),
     "thompson-sampling": ("p**1.5 * sqrt(T) * log(T) / 14", {"p": 2, "T": 32}),
-    "elliptical-potential": ("p * log(1 + T * L**2 / (p * ridge))", {}),
     "self-normalised": ("delta / 4", {"T": 1000}),
     "ucb1": ("log(T) / gap + 4.3 * gap", {"T": 2048}),
     "explore-then-commit": ("C * sqrt(k * T)", {}),
@@ -51,8 +56,6 @@ NEIGHBOURS = {
     "largest-singular-value": ("sqrt(n) + sqrt(p) / 2", {}),
     "smallest-singular-value": ("C * sqrt(n)", {"n": (8, 32), "p": (4, 32)}),
     "sample-covariance": ("C * sqrt(p / n)", {"n": 8}),
-    "commutator": ("1.3", {}),
-    "khintchine": ("0.75", {}),
     "longest-job-first": ("1.15", {}),
     "hedge": ("sqrt(T * log(k) / 2) / 2", {"T": 32}),
 }
@@ -79,7 +82,7 @@ def test_a_costly_entry_is_near_its_bound_at_one_setting(name):
 
 
 def test_every_true_entry_has_a_wrong_neighbour():
-    assert NEIGHBOURS.keys() == {
+    assert NEIGHBOURS.keys() | SLIPS.keys() == {
         n for n, each in ENTRIES.items() if "violated" not in each.expected
     }
 
@@ -98,3 +101,10 @@ def test_a_wrong_neighbour_is_refuted(name):
     )
     [result] = check(replace(wrong, effort=min(theorem.effort, 0.5)), jobs=1).theorems
     assert result.verdict == "violated", result.reason
+
+
+@pytest.mark.parametrize("name", SLIPS)
+def test_a_slip_in_a_formula_is_refuted_exactly(name):
+    wrong = replace(ENTRIES[name], statement=ENTRIES[name].statement.replace(*SLIPS[name]))
+    [result] = check(wrong, jobs=1).theorems
+    assert (result.verdict, result.certified) == ("violated", True)

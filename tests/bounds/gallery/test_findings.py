@@ -12,7 +12,6 @@ from scipy.stats import norm
 
 from greedybounds import simulate
 from greedybounds.bounds.gallery import greedy_intercept, self_normalised, simplified_radius
-from greedybounds.bounds.gallery.elliptical_potential import potential
 from greedybounds.bounds.gallery.lasso import lasso
 from greedybounds.core.arrays import generator
 
@@ -68,14 +67,6 @@ def test_a_plain_simulation_of_greedy_sticks_as_often_with_an_intercept():
 
 
 ROWS = arrays(float, array_shapes(min_dims=2, max_dims=2, max_side=6), elements=st.floats(-30, 30))
-
-
-@given(rows=ROWS, ridge=st.floats(0.01, 100))
-def test_the_elliptical_potential_lemma(rows, ridge):
-    (rounds, dim), longest = rows.shape, np.square(rows).sum(axis=1).max()
-    bound, found = 2 * dim * np.log1p(rounds * longest / (dim * ridge)), potential(rows, ridge)
-    target(found / bound if bound > 1e-9 else 0.0)
-    assert found <= bound + 1e-9
 
 
 @given(rows=ROWS, ridge=st.floats(0.01, 100))

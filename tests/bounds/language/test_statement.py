@@ -79,6 +79,8 @@ y < 1.5e-3 n -> y <= 0.0015 * n
 g2 <= C * sqrt(d) * ginf -> g2 <= C * sqrt(d) * ginf
 \frac{R_T}{\sqrt{T}} \le C \mathrm{err}_2 -> R_T / sqrt(T) <= C * err_2
 np <= C * n - C * p -> np <= C * n - C * p
+y \le (n - d)^+ + 1 -> y <= max(n - d, 0) + 1
+y \le n \qquad (3) -> y <= n
 """
 
 
@@ -132,10 +134,23 @@ def test_an_ambiguity_is_refused_with_both_readings(bound, first, second):
         ("y = n", "a statement is"),
         ("1 <= y <= n", "a statement is"),
         ("C * n >= y", "belong on the right"),
-        (r"y \le \sum_i n", r"\\sum cannot stand"),
+        (r"y \le \sum_i n", "sum over an index cannot stand"),
         (r"y \le \mathrm{poly}(d)", "unknown function poly"),
         (r"y \le \lceil n \rfloor", "not expected"),
         (r"y \le \frac{n}", "the end is not expected"),
+        ("y <= |n - 2|p| + d|", "bars inside bars"),
+        (r"y \le \min(n, 1,000)", "no separator"),
+        (r"y \le \min(n, 1,500)", "may mean 1500 or 1, 500"),
+        (r"y \le 2\frac{1}{2} n", "ambiguous"),
+        (r"y \le (2e+1) n", r"may mean 2 \* e \+ 1"),
+        (r"y \le C(\delta) \sqrt{n}", "a function of delta"),
+        (r"\mathrm{Var}(y) \le 1", "Var cannot stand"),
+        (r"\lambda_{\min}(A) \le 1", "lambda_min cannot stand|a function"),
+        (r"y \le \max_i x_i", "max over an index"),
+        (r"y \le \log^{(2)} n", "repeated"),
+        (r"y \le n \quad p", "a factor or a remark"),
+        ("a <= b + c", "c is read as an unknown constant"),
+        (r"y \le F (n^p)^\delta", r"write F \* before"),
     ],
 )
 def test_what_has_no_sound_reading_is_refused(text, message):
