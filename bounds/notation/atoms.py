@@ -58,11 +58,14 @@ class Atoms(Cursor):
                 base = call("factorial", base)
             elif sign == "_":
                 base = self._lowered(base, self.script())
-            elif (sign == "^" and self.comes("{", "+", "⊤")) or (self.peek().text == "T" and self.peek().style == "upright"):
+            elif sign == "^" and (self.comes("{", "+", "⊤") or self._comes_an_upright_t()):
                 base = self._raised(base, self.script())
             else:
                 base = binary(base, "^", self._exponent())
         return base
+
+    def _comes_an_upright_t(self) -> bool:
+        return (self.peek().text, self.peek().style) == ("T", "upright")
 
     def _exponent(self) -> ast.expr:
         """One with no braces is read as Python reads it, so 2^-3^2 is 2^(-(3^2))."""
@@ -331,14 +334,14 @@ class Atoms(Cursor):
         token = self.take()
         word, vocabulary = token.text, self.vocabulary
         is_a_user_function = vocabulary.kind(word) == "function"
-        if not is_a_user_function and (function := self._function_of(word, token)):
-            if function in (*BASIC, "E", "P", "Var") or not self.comes("_"):
-                return self._function(function, word)
-        if spelled(word) == "chi" and flat(self.tokens[self.at : self.at + 4]).startswith("^2"):
-            if not vocabulary.declared(word):
-                self.take()
-                self.script()
-                return self._function("chi2", word)
+        function = None if is_a_user_function else self._function_of(word, token)
+        if function and (function in (*BASIC, "E", "P", "Var") or not self.comes("_")):
+            return self._function(function, word)
+        is_squared = flat(self.tokens[self.at : self.at + 4]).startswith("^2")
+        if spelled(word) == "chi" and is_squared and not vocabulary.declared(word):
+            self.take()
+            self.script()
+            return self._function("chi2", word)
         base, primes, script, power = self._decorations(word)
         label = flat(script)
         name = f"{base}_{label}{primes}" if script else base + primes
@@ -402,7 +405,7 @@ class Atoms(Cursor):
                 else call(name, *self._arguments())
             )
         is_one_name = self.peek(1).kind == "name" and self.peek(2).is_sign(")", ",")
-        if is_one_name and (kind is None or self.vocabulary.is_closed):
+        if is_one_name and (kind is None or self.vocabulary.is_closed or name in SPELLINGS):
             argument = self.peek(1).text
             raise ambiguous(f"a function of {argument}", f"{name} * {argument}", token.at)
         return found

@@ -44,9 +44,9 @@ def mean(body: Node, randoms: Mapping[str, Random], level: int = 0) -> Node:
         source = None
         if random.count and not body.shape:
             source = sources.as_one_summary(body, family, random, new)
-        if not source and family in normals and (random.count or len(normals) > 1):
-            if source := sources.as_one_normal(body, normals, new):
-                others = {key: own[key] for key in own if key not in normals}
+        are_several = family in normals and (random.count or len(normals) > 1)
+        if not source and are_several and (source := sources.as_one_normal(body, normals, new)):
+            others = {key: own[key] for key in own if key not in normals}
         if not (source or random.count or random.law.atoms):
             source = substituted(body, {family: new}), random.law
         if source and not body.shape:

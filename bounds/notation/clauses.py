@@ -49,7 +49,7 @@ def clauses_of(where: str | Sequence[str]) -> list[Clause]:
     texts = [where] if isinstance(where, str) else where
     if not isinstance(texts, list | tuple):
         raise ValueError('where must be a list of clauses, or one text with ";" between them')
-    found = []
+    found: list[Clause] = []
     for text in texts[: MOST_CLAUSES + 1]:
         with reading(text, "where"):
             for tokens in filter(None, split(tokens_of(text), ";")[0]):

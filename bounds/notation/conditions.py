@@ -121,13 +121,13 @@ class Conditions:
             limits or ast.Tuple([]), None, [left, right], {}, may_shift=True
         )
         ranges = (
-            f"{plain(each.index)} from {plain(each.low)} to {plain(each.high)}" for each in spans
+            f"{plain(each.runner)} from {plain(each.low)} to {plain(each.high)}" for each in spans
         )
         text = f"{plain(sides[0])} {sign} {plain(sides[1])} for each {' and '.join(ranges)}"
         if sign in MATRIX_SIGNS or any(each.high == INFINITY for each in spans):
             raise Misread("a condition for every index must compare numbers, over a finite range")
         if any(
-            each.filters or each.low.names or each.high.names & {s.index.value for s in spans}
+            each.filters or each.low.names or each.high.names & {s.runner.value for s in spans}
             for each in spans
         ):
             sides = self._at_their_worst(sides, sign, spans)

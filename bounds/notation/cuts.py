@@ -1,5 +1,7 @@
 """The values of a variable at which a formula may jump or bend. Some of them may be spurious."""
 
+from collections.abc import Callable
+
 from greedybounds.bounds.notation.tree import (
     ONE,
     ZERO,
@@ -10,7 +12,7 @@ from greedybounds.bounds.notation.tree import (
     walk,
 )
 
-_INVERSES = {
+_INVERSES: dict[str, Callable[[Node], list[Node]]] = {
     "exp": lambda target: [function("log", target)],
     "log": lambda target: [function("exp", target)],
     "sqrt": lambda target: [target**2],
@@ -86,7 +88,7 @@ def _undone(node: Node, at: int, target: Node) -> list[Node]:
         case "pow", 0:
             root = function("abs", target) ** (ONE / other)
             return [root, -root, ZERO]
-        case "pow", 1:
+        case "pow", 1 if other.op in ("number", "constant"):  # a negative base would alternate
             return [function("log", target) / function("log", other)]
         case "function", _ if node.value in _INVERSES:
             return _INVERSES[node.value](target)

@@ -89,7 +89,7 @@ def integral(node: Node, frame: Frame) -> Real:
         else:
             ends.append(end.ball)
     if total.is_infinite:
-        return sign * total  # type: ignore[no-any-return]
+        return sign * total
     inside = sorted({float(each) for each in marks if ends[0] < each < ends[1]})
     for start, end in pairwise([ends[0], *map(arb, inside), ends[1]]):
         found = acb.integral(
@@ -100,7 +100,7 @@ def integral(node: Node, frame: Frame) -> Real:
         if not found.is_finite():
             raise NotExact("an integral that could not be enclosed")
         total += Real(found.real)
-    return sign * total  # type: ignore[no-any-return]
+    return sign * total
 
 
 def _tail(body: Node, y: str, frame: Frame, variable: Form, least: float) -> tuple[Any, Real]:
@@ -164,6 +164,8 @@ def _integrand(node: Node, y: str, frame: Frame) -> Integrand:
     key = node.value if node.op in ("function", "compare") else node.op
     if key not in _COMPLEX and not (key in ALL and ALL[key].entire):
         raise NotExact(f"an integral of {key}")
-    operation = _COMPLEX.get(key) or (lambda a, _: getattr(a, ALL[key].entire)())
+    operation: Callable[..., Any] = _COMPLEX.get(key) or (
+        lambda a, _: getattr(a, ALL[key].entire)()
+    )
     parts = [_integrand(part, y, frame) for part in node.args]
     return lambda z, strict: operation(*(part(z, strict) for part in parts), strict)

@@ -45,7 +45,7 @@ class Numbers(Protocol):
     def of_array(self, name: str, *values: Any) -> Any: ...
 
     def limit(self, node: Node, frame: "Frame") -> Any:
-        """Return an integral, an infinite sum, or a mean over whole numbers."""
+        """Return an integral, an infinite sum, a mean over whole numbers, or an event's chance."""
 
     def edges(self, cuts: list[Callable[[], Any]], low: Any, high: Any) -> list[Any]:
         """Return those of the cuts that exist, brought between the ends, in order."""
@@ -245,40 +245,6 @@ def _mean_over_atoms(node: Node, frame: Frame) -> Any:
     return (inner.spread(body, len(rows)) * weights[(..., *(None,) * body.rank)]).sum(axis=0)
 
 
-def _chance(node: Node, frame: Frame) -> Any:
-    """Add up the chances of the stretches between the cuts on which the event holds."""
-    (event, below, above, low, high, centre, *cuts), numbers = node.args, frame.numbers
-    is_discrete, one = node.value, numbers.array(1)
-    found = [lambda cut=cut: frame(cut) for cut in (centre, *cuts)]
-    if is_discrete:  # a stretch runs from one edge, which it leaves out, to the next
-        found = (
-            [lambda f=f: numbers.operate("floor", f()) for f in found]
-            + [  # type: ignore[misc]
-                lambda f=f: numbers.operate("ceil", f()) - one for f in found[1:]
-            ]
-        )
-    edges = numbers.edges(found, frame(low) - one if is_discrete else frame(low), frame(high))  # type: ignore[arg-type]
-    places = [frame.at(node.binds, np.asarray(edge)) for edge in edges]
-    masses = [places[0](below)]
-    for start, end in zip(places, places[1:], strict=False):
-        # A difference of two small chances keeps its digits.
-        is_low = numbers.nearest(end(below)) < 0.5
-        masses.append(np.where(is_low, end(below) - start(below), start(above) - end(above)))
-    masses.append(places[-1](above))
-    if is_discrete:
-        probes = [*edges, edges[-1] + one]
-    else:
-        first = numbers.operate("max", frame(low), edges[0] - abs(edges[0]) - one)
-        last = numbers.operate("min", frame(high), edges[-1] + abs(edges[-1]) + one)
-        probes = [(a + b) / 2 for a, b in zip([first, *edges], [*edges, last], strict=True)]
-    total = numbers.array(0)
-    for mass, probe in zip(masses, probes, strict=True):
-        if mass.dtype != object or not (mass.item().is_fraction and mass.item() == 0):
-            share = mass * frame.at(node.binds, np.asarray(probe))(event)
-            total = total + (share if mass.dtype == object else np.where(mass == 0, 0, share))
-    return total
-
-
 def _of_array(node: Node, frame: Frame) -> Any:
     first, *others = map(frame, node.args)
     if node.value in ("total", "largest"):
@@ -331,8 +297,8 @@ _OPERATIONS: dict[str, Callable[[Node, Frame], Any]] = {
     **dict.fromkeys(REDUCTIONS, _reduction),
     "term": _term,
     "atoms": _mean_over_atoms,
-    "chance": _chance,
     **dict.fromkeys(
-        ("integral", "series", "counts"), lambda node, frame: frame.numbers.limit(node, frame)
+        ("integral", "series", "counts", "chance"),
+        lambda node, frame: frame.numbers.limit(node, frame),
     ),
 }

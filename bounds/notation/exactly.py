@@ -10,7 +10,7 @@ import numpy as np
 
 from greedybounds.bounds.exact import linalg
 from greedybounds.bounds.exact.real import Real, Undecided, Undefined, euler, pi, real
-from greedybounds.bounds.notation import enclosures
+from greedybounds.bounds.notation import enclosures, stretches
 from greedybounds.bounds.notation.evaluation import COMPARISONS, Frame, TooLarge
 from greedybounds.bounds.notation.functions import ALL
 from greedybounds.bounds.notation.tree import Node
@@ -55,7 +55,9 @@ class Exact:
 
     def limit(self, node: Node, frame: Frame) -> Any:
         """Inside a sum, each point is taken by itself."""
-        values, layer = {}, frame
+        compute = getattr(stretches if node.op == "chance" else enclosures, node.op)
+        values: dict[str, Any] = {}
+        layer = frame
         while True:
             values = {key: layer.values[key] for key in node.names & layer.values.keys()} | values
             if layer.depth == 0 or layer.parent is None:
@@ -76,20 +78,16 @@ class Exact:
                 ]
                 for key, each in moving.items()
             }
-            found[at] = getattr(enclosures, node.op)(node, Frame(self, values | own, layer))
-            self.work += _MOST_WORK // 200
+            found[at] = _objects(compute(node, Frame(self, values | own, layer))).item()
+            self.work += _MOST_WORK // 200 * (node.op != "chance")
         return found
 
     def edges(self, cuts: list[Callable[[], Any]], low: Any, high: Any) -> list[Any]:
         found = []
         for cut in cuts:
             with suppress(Undefined):
-                found.append(cut())
-        table = np.stack(np.broadcast_arrays(low, high, *found), axis=-1)
-        rows = [_in_order(*row) for row in table.reshape(-1, table.shape[-1])]
-        width = max(map(len, rows))
-        padded = np.array([row + row[-1:] * (width - len(row)) for row in rows], dtype=object)
-        return [padded[:, at].reshape(table.shape[:-1]) for at in range(width)]
+                found.append(cut().item())
+        return list(map(_objects, _in_order(low.item(), high.item(), *found)))
 
     def finished(self, node: Node, value: Any) -> Any:
         value = _objects(value)
@@ -113,7 +111,7 @@ def _in_order(low: Real, high: Real, centre: Real, *cuts: Real) -> list[Real]:
 def _quotient(top: Real, bottom: Real) -> Real:
     if not bottom.is_infinite and bottom == 0:
         raise Undefined("a division by 0")
-    return top / bottom  # type: ignore[no-any-return]
+    return top / bottom
 
 
 def _power(base: Real, exponent: Real) -> Real:
@@ -121,14 +119,14 @@ def _power(base: Real, exponent: Real) -> Real:
         return _quotient(real(1), base) if exponent < 0 else real(int(exponent == 0))
     if not (exponent.is_fraction and exponent.value.q == 1) and base.ball < 0:
         raise Undefined("a root or a fractional power of a negative number")
-    return base**exponent  # type: ignore[no-any-return]
+    return base**exponent
 
 
 def _times_log(left: Real, right: Real) -> Real:
     """0 log 0 is 0."""
     return (
         real(0) if any(each.is_fraction and each == 0 for each in (left, right)) else left * right
-    )  # type: ignore[no-any-return]
+    )
 
 
 def _symmetric(matrix: Any) -> Any:

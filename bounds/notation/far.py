@@ -51,9 +51,9 @@ class Far:
     def beyond(self, form: Form, is_a_sum: bool) -> Real:
         """Enclose its integral from the start, or its sum over the whole numbers after that."""
         factor, power, rate, curve = form
-        if curve > 0 or (curve == 0 and (rate > 0 or (rate == 0 and power >= -1))):
-            if factor > 0 or factor < 0:
-                return real(math.inf if factor > 0 else -math.inf)
+        diverges = curve > 0 or (curve == 0 and (rate > 0 or (rate == 0 and power >= -1)))
+        if diverges and not factor.contains(0):
+            return real(math.inf if factor > 0 else -math.inf)
         if curve == 0 and rate == 0 and power < -1:
             most, least = (
                 x ** (power + 1) / -(power + 1) for x in (self.start, self.start + is_a_sum)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import expm
 
 from greedybounds.bounds.exact.real import Undefined
-from greedybounds.bounds.notation import quadrature
+from greedybounds.bounds.notation import quadrature, stretches
 from greedybounds.bounds.notation.errors import Misread
 from greedybounds.bounds.notation.evaluation import COMPARISONS, Frame, TooLarge
 from greedybounds.bounds.notation.functions import ALL
@@ -81,7 +81,7 @@ class Floats:
         return np.where(is_usable[(..., *(None,) * axes)], found, np.nan)
 
     def limit(self, node: Node, frame: Frame) -> Any:
-        return getattr(quadrature, node.op)(node, frame)
+        return getattr(stretches if node.op == "chance" else quadrature, node.op)(node, frame)
 
     def edges(self, cuts: list[Callable[[], Any]], low: Any, high: Any) -> list[Any]:
         return quadrature.edges([cut() for cut in cuts], low, high)

@@ -55,7 +55,7 @@ def _root(x: Real, degree: Real) -> Real:
     if degree == 0:
         raise Undefined("a root of degree 0")
     is_odd = _is_whole(degree) and int(degree) % 2 == 1
-    return -((-x) ** (1 / degree)) if is_odd and x < 0 else x ** (1 / degree)  # type: ignore[no-any-return]
+    return -((-x) ** (1 / degree)) if is_odd and x < 0 else x ** (1 / degree)
 
 
 def _float_root(x: Any, degree: Any) -> Any:
@@ -63,7 +63,7 @@ def _float_root(x: Any, degree: Any) -> Any:
 
 
 def _normal_below(x: Real) -> Real:
-    return (-x / real(2).sqrt()).erfc() / 2  # type: ignore[no-any-return]
+    return (-x / real(2).sqrt()).erfc() / 2
 
 
 def _gamma_tail(shape: Real, x: Real, is_upper: bool) -> Real:
@@ -92,7 +92,7 @@ def _float_at_least(k: Any, n: Any, p: Any) -> Any:
 
 
 def _heads(k: Real, n: Real, p: Real) -> Real:
-    return _binomial(n, k) * p**k * (1 - p) ** (n - k)  # type: ignore[no-any-return]
+    return _binomial(n, k) * p**k * (1 - p) ** (n - k)
 
 
 def _float_heads(k: Any, n: Any, p: Any) -> Any:

@@ -119,7 +119,7 @@ class Parser(Atoms):
         return Chain(sides, signs)
 
     def extreme(self) -> tuple[ast.expr, bool]:
-        """Papers agree that a product binds tighter than ∨ and ∧, but not that a sum does."""
+        """Papers agree that a product binds tighter than a wedge, but not that a sum does."""
         parts, signs = [self.terms()], list[Token]()
         while self.comes("∨", "∧"):
             signs.append(self.take())
@@ -166,10 +166,10 @@ class Parser(Atoms):
 
     def _factor(self, sign: str) -> Factor:
         first = self.peek()
-        if not sign and self.at and self.tokens[self.at - 1].kind == first.kind == "number":
-            if not self.tokens[self.at - 2].is_sign("^", "_", "√", "root", "frac") or self.at < 2:
-                last = self.tokens[self.at - 1].text
-                raise Misread(f"write * between {last} and {first.text}, or join them", first.at)
+        *earlier, last = [first, *self.tokens[max(self.at - 2, 0) : self.at]]
+        is_an_argument = earlier[1:] and earlier[-1].is_sign("^", "_", "√", "root", "frac")
+        if self.at and not sign and last.kind == first.kind == "number" and not is_an_argument:
+            raise Misread(f"write * between {last.text} and {first.text}, or join them", first.at)
         self.bare_operand = None
         tree = self.signed()
         return Factor(sign, tree, first, self.bare_operand)
@@ -179,12 +179,12 @@ class Parser(Atoms):
         match factor.tree:
             case ast.Call(ast.Name("E" | "Var" | "P")) if kind == "mean":
                 return True
-            case ast.Call(ast.Name(name), [body, limits, *_]) if name.endswith("_over"):
+            case ast.Call(ast.Name(name), [_, limits, *_]) if name.endswith("_over"):
                 own = indices_of(limits)
                 return kind != "mean" and not (indices - own) & names_in(factor.tree)
         if kind == "prod" and indices and not indices & names_in(factor.tree):
-            body = text_of(factor.tree)
-            raise ambiguous(f"{body} in each factor", f"{body} once", factor.first.at)
+            text = text_of(factor.tree)
+            raise ambiguous(f"{text} in each factor", f"{text} once", factor.first.at)
         return False
 
     def body(self, limits: ast.expr, kind: str) -> ast.expr:

@@ -9,8 +9,8 @@ from greedybounds.bounds.notation.evaluation import Frame
 from greedybounds.bounds.notation.tree import INFINITY, Node
 
 # The nodes of the double exponential rule, which copes with singular and infinite ends.
-_STEP = 1 / 12
-_T = np.arange(-48, 49) * _STEP
+_STEP = 1 / 20
+_T = np.arange(-80, 81) * _STEP
 _OUT = np.exp(np.pi / 2 * np.sinh(_T))
 _OUT_WEIGHTS = _STEP * np.pi / 2 * np.cosh(_T) * _OUT
 _SHARES = 1 / (1 + np.exp(-np.pi * np.sinh(_T)))
@@ -83,15 +83,14 @@ def counts(node: Node, frame: Frame) -> Any:
 def series(node: Node, frame: Frame) -> Any:
     """Partial sums of doubling lengths are extrapolated, if the terms fall only like a power."""
     body, first = node.args[0], frame.size(node.args[1])
-    sums, done = [np.zeros(())], 0
-    for length in _FIRST_TERMS * 2 ** np.arange(_DOUBLINGS + 1):
+    sums, done, is_settled = [np.zeros(())], 0, np.array(False)
+    for length in (_FIRST_TERMS * 2**step for step in range(_DOUBLINGS + 1)):
         places = np.arange(first + done, first + length, dtype=float)
         terms = frame.along(node.binds, places).spread(body, len(places))
-        if done:  # a sum that has settled may have terms that overflow later
-            terms = np.where(is_settled, 0, terms)
+        terms = np.where(is_settled, 0, terms)  # later terms may overflow
         sums.append(sums[-1] + terms.sum(axis=0))
         done = length
-        is_settled: Any = np.abs(terms[-8:]).sum(axis=0) * length <= 1e-14 * np.abs(sums[-1])
+        is_settled = np.abs(terms[-8:]).sum(axis=0) * length <= 1e-14 * np.abs(sums[-1])
         if (is_settled | ~np.isfinite(sums[-1])).all():
             return sums[-1]
     once = _extrapolated(sums[1:])

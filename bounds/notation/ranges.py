@@ -23,7 +23,7 @@ class Use(NamedTuple):
 
 
 class Range(NamedTuple):
-    index: Node
+    runner: Node  # the index
     low: Node
     high: Node
     filters: list[Node]

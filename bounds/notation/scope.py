@@ -98,7 +98,8 @@ class Recurrence:
         return self is other
 
 
-class Random(NamedTuple):
+@dataclass(frozen=True)
+class Random:
     law: Law
     count: Node | None  # of independent copies, if it is a vector
 

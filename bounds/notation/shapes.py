@@ -126,14 +126,10 @@ class Shaper:
         if word in bound:
             return bound[word]
         stem, _, label = word.rpartition("_")
-        if index := next(
-            (each for each in re.findall("[^-+,0-9]+", label) if stem and each in bound), ""
-        ):
-            if "·" in str(bound[index].value):
-                remedy = (
-                    rf"declare {stem} as a vector, as in {name_in_tex(stem)} \in \mathbb{{R}}^n"
-                )
-                raise Misread(f"{word} does not change with {index}; {remedy}")
+        for index in re.findall("[^-+,0-9]+", label) if stem else ():
+            if index in bound and "·" in str(bound[index].value):
+                example = rf"{name_in_tex(stem)} \in \mathbb{{R}}^n"
+                raise Misread(f"{word} is not an entry of a vector; declare one, as in {example}")
         if word in scope.variables:
             return scope.variables[word].node
         if word in scope.randoms:
@@ -152,9 +148,8 @@ class Shaper:
     def _undeclared(self, word: str) -> Misread:
         close = closest(word, self.scope.words.kinds)
         guess = f", or did you mean {close}?" if close else ""
-        return Misread(
-            rf"{word} is not declared; add a clause such as {name_in_tex(word)} \in \mathbb{{R}} to where{guess}"
-        )
+        example = rf"{name_in_tex(word)} \in \mathbb{{R}}"
+        return Misread(f"{word} is not declared; add a clause such as {example} to where{guess}")
 
     def _power(self, base: Node, exponent: ast.expr, bound: Bound) -> Node:
         if base.shape and text_of(exponent) in ("T", "-T"):
@@ -267,7 +262,9 @@ class Shaper:
                 left, [ast.In()], [ast.Call(_, [ast.Call(ast.Name("interval"), ends), _])]
             ):
                 low, high, kinds = ends
-                signs = [ast.LtE() if each in text_of(kinds) else ast.Lt() for each in "[]"]
+                signs: list[ast.cmpop] = [
+                    ast.LtE() if each in text_of(kinds) else ast.Lt() for each in "[]"
+                ]
                 return self.event(ast.Compare(low, signs, [left, high]), bound)
             case ast.Compare(left, ops, others) if not any(isinstance(op, ast.In) for op in ops):
                 sides = [
@@ -348,9 +345,7 @@ class Shaper:
             body = self.event(tree, bound) if called == "P" else self.typed(tree, bound)
             events = [self.event(each, bound) for each in given]
         if body.names.isdisjoint(self.scope.randoms):
-            raise Misread(
-                rf"nothing under {called} is random; declare a law, as in X \sim \mathcal{{N}}(0, 1)"
-            )
+            raise Misread(rf"nothing under {called} is random; declare a law, as in X \sim N(0, 1)")
         if called == "Var" and (given or body.shape):
             raise Misread("a variance must be that of a number, with no condition")
         inner = self._centred(body) ** 2 if called == "Var" else body

@@ -36,7 +36,7 @@ SIGNS = _table(
         "*": r"\ast \star ∗",
         "·": r"\cdot ⋅",
         "×": r"\times",
-        "⊙": r"\odot",
+        "⊙": r"\odot \circ ∘",
         "⊗": r"\otimes",
         "-": "− –",
         "±": r"\pm",

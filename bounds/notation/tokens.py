@@ -224,13 +224,14 @@ def _without_gaps(tokens: list[Token]) -> list[Token]:
     for at, token in enumerate(tokens):
         if not token.is_sign("gap"):
             found.append(token)
-        elif found and tokens[at + 1 :]:
-            if not (found[-1].is_sign(*_JOINS) or tokens[at + 1].is_sign(*_JOINS, ".")):
-                raise Misread(
-                    "what follows a wide space or a new line may be a factor or a remark; "
-                    r"write \cdot before a factor, and put a condition in where",
-                    token.at,
-                )
+            continue
+        is_at_an_end = not (found and tokens[at + 1 :])
+        if not (is_at_an_end or found[-1].is_sign(*_JOINS) or tokens[at + 1].is_sign(*_JOINS, ".")):
+            raise Misread(
+                "what follows a wide space or a new line may be a factor or a remark; "
+                r"write \cdot before a factor, and put a condition in where",
+                token.at,
+            )
     return found
 
 

@@ -109,8 +109,7 @@ class _Reader:
                 and (
                     not is_an_entry
                     or self.words.declared(head.name)
-                    or (clause.kind != "relation"
-                    and not head.label.isalpha())
+                    or (clause.kind != "relation" and not head.label.isalpha())
                 )
             )
             yield item, head.name if head and is_new else "", ()
@@ -323,7 +322,7 @@ class _Reader:
             )
         for _, name, _ in self._heads(clause.sides[0], clause):
             law = self._any(name, *parameters) if word == "Any" else LAWS[word][2](*parameters)
-            random = self.scope.randoms[name] = self.scope.randoms[name]._replace(law=law)
+            random = self.scope.randoms[name] = Random(law, self.scope.randoms[name].count)
             copies = (
                 f" in each of {plain(random.count)} independent entries" if random.count else ""
             )

@@ -92,7 +92,8 @@ def _space(name: str, space: Box) -> Iterator[str]:
     elif type(space) is Simplex and not space.shape[1:]:
         yield rf"{word} \in \Delta{sizes}"
     elif type(space) is PositiveDefinite:
-        yield rf"{word} \in \mathbb{{S}}^{{{space.shape[0]}}}; ({low}) I \preceq {word} \preceq ({high}) I"
+        yield rf"{word} \in \mathbb{{S}}^{{{space.shape[0]}}}"
+        yield rf"({low}) I \preceq {word} \preceq ({high}) I"
     else:
         raise ValueError(f"with no measure, declare {name} in where, as {space} has no formula")
 

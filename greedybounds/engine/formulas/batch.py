@@ -53,7 +53,7 @@ class Batch:
     def gaps(
         self, conditions: Sequence[Condition], frame: Frame, count: int
     ) -> list[tuple[Array, Array]]:
-        """Return left - right for each condition, and the size of the two, with a row for a point."""
+        """Return each condition's left - right, and the size of the two. A row is a point."""
         found = []
         for condition in conditions:
             rank = max(condition.left.rank, condition.right.rank)

@@ -31,6 +31,7 @@ from greedybounds.results.theorems import TheoremResult
 _EXACT = Statistic(sign=1, is_careful=True)
 _SUPPORT = Support(are_events=False)
 _INFINITE = 1e200  # exact ratios are cut off here
+_SLOWING = 0.99
 _FURTHER_OUT = 3  # a ratio so many times the last of its profile leaves the growth open
 _MOST_VALUELESS = 0.9  # the share of points with no value in floats that a pass allows
 
@@ -94,7 +95,11 @@ def check_link(
     if not points and found.closest and not link.has_constant:
         points = [_estimated(found.closest_score)]  # exact arithmetic cannot do this formula
     profile = Profile(
-        variable=formulas.REACH, direction=1, x=[step.reach for step in steps], points=points
+        variable=formulas.REACH,
+        direction=1,
+        x=[step.reach for step in steps],
+        can_go_further=_is_slowing(steps),
+        points=points,
     )
     side = Side(
         statistic=_EXACT,
@@ -147,6 +152,12 @@ def _is_growing(steps: Sequence[Step]) -> bool:
     return ratio_of(steps[-1].worst) > 2 * ratio_of(steps[len(steps) // 2].worst)
 
 
+def _is_slowing(steps: Sequence[Step]) -> bool:
+    """A log rises by as much at each step. What rises by ever less may have a limit."""
+    rises = np.diff([ratio_of(step.worst) for step in steps[-4:]])
+    return len(rises) < 3 or bool(rises[-1] < _SLOWING * rises[0])
+
+
 def _number(value: Any) -> int | float:
     return int(value) if value == int(value) and abs(value) < 1e15 else float(value)
 
@@ -182,7 +193,7 @@ def _measured(judged: Judged, link: Link, **more: Value) -> Measured:
         runs=1,
         measured=first,
         bound=second,
-        exact=sides.texts[::way],
+        exact=(sides.texts[1], sides.texts[0]) if link.is_reversed else sides.texts,
     )
 
 

@@ -32,6 +32,7 @@ class _Outside(Exception):
     """The point does not meet the hypotheses."""
 
 
+@precision(_BITS)
 def judge(batch: Batch, point: Array) -> Judged:
     layout, link = batch.layout, batch.link
     numbers = np.array([decimal(each) for each in point.tolist()], dtype=object)
@@ -62,8 +63,7 @@ def judge(batch: Batch, point: Array) -> Judged:
 
     try:
         if equalities := [each for each in batch.problem.conditions if each.needs_solving]:
-            with precision(_BITS):
-                numbers, columns = roots.on_equalities(layout, equalities, numbers, frame_at)
+            numbers, columns = roots.on_equalities(layout, equalities, numbers, frame_at)
             solved += dict.fromkeys(list(layout.columns)[layout.owners[at]] for at in columns)
         bits = (_BITS,) if link.is_approximate else None
         sides = settled(rows, 1, link.has_constant, bits)

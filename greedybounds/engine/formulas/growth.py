@@ -11,7 +11,7 @@ from greedybounds.engine.formulas.exact import Judged
 from greedybounds.engine.formulas.search import Search
 from greedybounds.engine.formulas.sizes import Sizes, are_allowed, choices_of, ladder
 
-_STEPS = 12
+_STEPS = {True: 12, False: 20}  # with sizes, and with none
 _WORK = 2.5e7  # of one climb
 _RIVALS = 2  # choices of sizes that go on from one step to the next
 
@@ -27,7 +27,7 @@ def steps_outward(search: Search) -> list[Step]:
     ladders = {name: ladder(problem.scope.variables[name]) for name in names}
     mixed = choices_of(problem, names, search.effort, search.rng)
     leaders: list[Sizes] = []
-    for reach in (2**step for step in range(1, _STEPS + 1)) if mixed else ():
+    for reach in (2**step for step in range(1, _STEPS[bool(names)] + 1)) if mixed else ():
         top = {
             name: _furthest(problem.scope.variables[name].high.value, own, reach)
             for name, own in ladders.items()
@@ -61,7 +61,7 @@ def steps_outward(search: Search) -> list[Step]:
 
 
 def _nearer_home(search: Search, last: Judged, reach: float) -> Iterator[Judged]:
-    """Near 0, floats lose a difference long before the ratio stops growing. Exact numbers do not."""
+    """Near 0, floats lose a difference while the ratio still grows. Exact numbers do not."""
     batch = Batch(search.problem, search.link, last.sizes)
     layout = batch.layout
     if layout.width:

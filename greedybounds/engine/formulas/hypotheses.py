@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -43,7 +44,7 @@ def _own_variable(batch: Batch, side: Node, other: Node) -> str | None:
 
 
 def _pulled(batch: Batch, condition: Condition, points: Array, rng: np.random.Generator) -> bool:
-    """Meet a condition that bounds one array or its norm directly. Tell whether it is of that kind."""
+    """Meet a condition directly, if it bounds one array or its norm. Tell whether it does."""
     layout, count = batch.layout, len(points)
     lesser, greater = condition.matrices or (condition.left, condition.right)
     for side, other, way in ((greater, lesser, 1), (lesser, greater, -1)):
@@ -149,7 +150,7 @@ def _gaps(
 
 
 def _directions(
-    batch: Batch, points: Array, is_used: Array, equations: int, rng: np.random.Generator
+    batch: Batch, points: Array, is_used: Any, equations: int, rng: np.random.Generator
 ) -> Array:
     """Each number moves in proportion to its room, so that one at an end or at 0 stays there."""
     layout = batch.layout

@@ -76,7 +76,7 @@ class Layout:
         points[:, self.columns[name]] = values.reshape(len(points), -1)
 
     def within(self, points: Array, reach: float) -> Array:
-        """Bring each number within ``reach`` of home, and no nearer than 1 / reach to an open end."""
+        """Bring each number within ``reach`` of home, and 1 / reach from any open end."""
         near = self.span / reach
         most = np.where(self.is_whole, min(reach, _LARGEST_WHOLE), reach)
         low = np.where(np.isinf(self.low), self.home - most, self.low + near * self.low_is_open)

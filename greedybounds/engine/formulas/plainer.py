@@ -31,7 +31,7 @@ def roundings(layout: Layout, point: Array) -> Array:
         found += [point.round(digits - 1), _to_digits(point, digits)]
     distinct = dict.fromkeys(map(tuple, _tidy(layout, np.array([*found, point]))))
     points = np.array(list(distinct)).reshape(len(distinct), layout.width)
-    return points[layout.is_inside(points)]
+    return np.asarray(points[layout.is_inside(points)])
 
 
 def simplified(batch: Batch, point: Array, least_score: float) -> Array:

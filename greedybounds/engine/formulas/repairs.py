@@ -18,7 +18,7 @@ from greedybounds.results.theorems import Repair, TheoremResult
 
 Reader = Callable[[str, Sequence[str]], Problem]  # of a statement, with further clauses
 _QUICK = 0.3  # the effort of a trial, beside that of a check
-_HALVINGS = 9
+_HALVINGS = 13
 _MOST_VARIABLES = 4
 _LARGEST_FACTOR = 1e4
 

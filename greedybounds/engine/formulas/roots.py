@@ -116,11 +116,7 @@ class _Solver:
                 gap, numbers, [at for at in columns if at in used or len(rows) == 1]
             )
             fixed.update(used)
-        numbers = complete(numbers)
-        # A later root must have left the earlier ones alone, which the trees or the balls show.
-        if len(rows) > 1 and not all(each.ball.contains(0) for each in self.gaps(others, numbers)):
-            raise NotExact("equalities that share their variables")
-        return numbers
+        return complete(numbers)
 
     def _slopes(self, linear: Sequence[Condition], columns: Sequence[int], numbers: Any) -> Any:
         start, found = self.gaps(linear, numbers), []
@@ -156,7 +152,7 @@ def _depends(gap: Callable[[Any], Real], numbers: Any, at: int) -> bool:
         wide = gap(_with(numbers, at, Real(numbers[at].ball + arb(0, 1))))
     except NotExact:
         return True
-    return bool(wide.ball.rad() > 2 * gap(numbers).ball.rad())
+    return bool(wide.ball.rad() > gap(numbers).ball.rad())
 
 
 def _on_a_root(gap: Callable[[Any], Real], numbers: Any, columns: Sequence[int]) -> Any:

@@ -18,7 +18,7 @@ from greedybounds.engine.formulas.sizes import Sizes, choices_of
 
 # How far from 1 the numbers may go in each stage, and its share of the work.
 STAGES = ((30.0, 0.5), (1e4, 0.3), (1e12, 0.2))
-_WORK = 6e7  # with no sizes; about a tenth of a second
+_WORK = 1e8  # with no sizes; about a tenth of a second
 _WORK_WITH_SIZES = 7e8
 _WORK_WITH_EQUALITIES = 2  # times as much
 _DOUBT = 1e-6  # a score that exact arithmetic must explain
@@ -122,7 +122,7 @@ class Search:
         return judge(batch, point)
 
     def _look_at_valueless(self, batch: Batch, points: Array) -> None:
-        """Floats may only have overflowed. Exact arithmetic tells that from a true lack of value."""
+        """Floats may only have overflowed. Exact arithmetic tells that from having no value."""
         on_a_face = batch.layout.is_on_a_face(points)
         self.found.has_skipped_a_face |= bool(on_a_face.any())
         if self.found.undefined or on_a_face.all() or batch.layout.width > _WIDEST_VALUELESS:
