@@ -100,7 +100,8 @@ def verdicts(case: Case, seed: int) -> tuple[str, str]:
     claim = gb.Claim(id="case", measure=draw, grid=case.grid, **case.claim)
     [result] = gb.check(claim, seed=seed, jobs=1).claims
     x = np.repeat(case.grid, 32)
-    y = [value for point in result.points for value in point.values[:32]]
+    rng = np.random.default_rng(seed)
+    y = [draw(each, rng) for each in x]
     return result.verdict, gb.fit_slope(x, y, **case.claim).verdict
 
 

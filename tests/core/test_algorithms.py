@@ -30,9 +30,8 @@ def fitted_samples(setting, seed):
         sizes.append((sample, sample.count))
         return puffer(sample, norm, radius)
 
-    policy, world = replace(setting, policy=lambda *given: episodic(*given, spy)).start(
-        generator(seed)
-    )
+    policy, world = replace(setting, policy=episodic).start(generator(seed))
+    policy.estimator = spy
     return sizes, list(play(policy, world, setting.horizon))
 
 

@@ -124,8 +124,8 @@ def test_a_claim_cut_short_is_inconclusive_however_good_it_looks():
 
 
 def test_selection():
-    assert [c.id for c in paper_claims("tmin-*")] == ["tmin-width", "tmin-width-dense"]
-    assert len(paper_claims("tmin-*", profile="full")) == 6
+    assert [c.id for c in paper_claims("tmin-w*")] == ["tmin-width", "tmin-width-dense"]
+    assert len(paper_claims("tmin-w*", profile="full")) == 5
     assert [c.id for c in paper_claims("tmin-width-nuclear")] == ["tmin-width-nuclear"]
     with pytest.raises(ValueError, match="did you mean single-horizon"):
         paper_claims("single-horizn")

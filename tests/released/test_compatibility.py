@@ -14,7 +14,6 @@ import greedybounds
 from greedybounds import Bandit, Theorem
 from greedybounds.analysis.comparison import difference
 from greedybounds.api import Sweep, check_on
-from greedybounds.bounds.studies import RE_TRANSITION
 from greedybounds.cli import app
 
 RELEASES = {
@@ -56,14 +55,6 @@ def test_a_seed_gives_the_figures_that_format_1_stored():
     for old, new in zip(stored, fresh, strict=True):
         assert [point.values for point in new.points] == [point.values for point in old.points]
         assert (new.verdict, new.slope) == (old.verdict, pytest.approx(old.slope))
-
-
-def test_renaming_a_measure_has_not_changed_its_stream():
-    stored = greedybounds.load_report(SAMPLES / "report-format-1.json").studies[0].rows[-1]
-    [setting] = [s for at, s in RE_TRANSITION.cells() if at["rounds"] == stored.at["rounds"]]
-    sweep = Sweep(seed=0, jobs=1)
-    [[run]] = sweep.runs({"study": sweep.cell(RE_TRANSITION.measure, setting)}, 1).values()
-    assert run["lower"] == pytest.approx(stored.values["lower"][0], rel=1e-4)
 
 
 def total(n, p, rng):

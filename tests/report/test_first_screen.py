@@ -89,7 +89,7 @@ def test_the_first_screen_counts_rows_alone_and_states_the_condition(result, fir
     assert "In part: of 1 claim checked, 1 survived only with a condition." in text
     assert "Condition: n is at least 1.5 p. " in text
     assert "Without the condition: violated." in text
-    assert "held each of these fixed: k." in text
+    assert "own section says what its search held fixed" in text
     assert "as expected" not in text
     assert summary.score(report) == (
         "2 of 2 statements came out as expected (1 holds, 1 violated). "
@@ -157,5 +157,5 @@ def test_an_older_reports_tex_gets_the_same_symbols():
 @pytest.mark.parametrize("stated", paper_claims("paper/*"), ids=lambda stated: stated.id)
 def test_each_of_the_papers_bounds_is_set_in_its_symbols(stated):
     tex = wording.in_papers_symbols(Statement(stated.statement).latex())
-    assert set(re.findall(r"\\mathrm\{(.*?)\}", tex)) <= {"Reg"}
+    assert set(re.findall(r"\\mathrm\{(.*?)\}", tex)) <= {"Reg", "RE"}
     assert typeset(tex, "a")

@@ -116,7 +116,7 @@ def test_the_regime_map_shows_local_slopes(studies):
 
 
 def test_sentences_come_from_the_data(studies):
-    assert "n = 22" in view(studies["re-transition"]).sentences[0]
+    assert "n = 1.1 w²" in view(studies["re-transition"]).sentences[0]
     assert "oful, episodic" in view(studies["baselines"]).sentences[0]
     harmless = view(studies["puffer-vs-raw"]).sentences[0]
     assert "Puffer data wins nowhere" in harmless

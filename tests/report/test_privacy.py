@@ -78,7 +78,7 @@ def test_a_report_holds_nothing_private_and_its_script_only_source(cli, checked,
     Path("work/kit").rename("elsewhere")
     Path("work/mine.py").unlink()
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=60)
-    assert (done.returncode, "left side:  52 " in done.stdout) == (0, True), done.stderr
+    assert (done.returncode, "left side:  52;" in done.stdout) == (0, True), done.stderr
 
 
 def test_export_says_if_a_file_has_changed_or_is_gone(cli, checked, monkeypatch):

@@ -156,7 +156,7 @@ def test_each_kind_of_theorem_is_reproduced(kind, tmp_path, monkeypatch, capsys)
     assert status(tmp_path / "counterexamples/My_bound.py", monkeypatch) == 0
     printed = capsys.readouterr().out
     assert ("statistical" in printed) == (kind == "own noise")
-    assert (printed.count("left side") > 1) == report.theorems[0].has_constant
+    assert (printed.count("left side:") > 1) == report.theorems[0].has_constant
 
     if "new repeats" in printed:  # it compares with no stored figure, so the bound is moved
         stored = report.theorems[0].reproduction

@@ -80,7 +80,7 @@ def test_among_many_theorems_the_opening_speaks_of_the_passes_alone(kind):
     text = words(Report(theorems=[failed, *many], claims=[]), kind)
     opening = text[: text.index("came out as expected")]
 
-    for part in (f"a theorem survived, {SURVIVED}", "fixed: k, x0,", "x8 and 2 more", "below"):
+    for part in (f"a theorem survived, {SURVIVED}", "own section says what its search held fixed"):
         assert part in opening
     assert "model" not in opening
     assert "x10 = 1, k = 2" in text

@@ -22,7 +22,7 @@ from greedybounds.engine.search.ledger import CutShort, Ledger, OverBudget
 from greedybounds.engine.search.runs import FINAL, Runs
 from greedybounds.engine.search.theorems import Plan, check_theorem, described
 from greedybounds.engine.search.tuning import TUNING
-from greedybounds.results.base import Measured, setting_text
+from greedybounds.results.base import Measured, Profile, setting_text
 from greedybounds.results.theorems import Relaxed, Repair, TheoremResult
 
 _BUDGET = 4  # times the check's own runs, and its cost
@@ -30,6 +30,7 @@ _SHARE = 0.6  # of what is left, for a check that another must follow
 _FEW_RUNS = 3000  # a check that may have no more gets a quarter of the effort, and others half
 _ROUNDS = 3  # a repair that is itself violated adds its worst cases to those that name the next
 _WORST_SETTINGS = 4  # that a constant is sought among
+_KEPT_IF_LEVEL = 0.9  # of its highest ratio, at the end of a range
 _TOO_LOOSE = 0.25  # a repair is not offered if it exceeds the worst case by this power
 
 
@@ -217,15 +218,19 @@ class Repairer:
 def _is_far_looser(repaired: TheoremResult, original: TheoremResult) -> bool:
     """Tell whether its worst ratio falls steeply in a variable where the original's did not."""
     before = {each.variable: abs(each.slope or 0) for each in original.profiles if not each.held}
-    blamed, named = (
-        proposals.blamed([original]),
-        {p.variable for p in repaired.profiles if p.in_formula},
-    )
+    blamed = proposals.blamed([original])
+    named = {each.variable for each in repaired.profiles if each.in_formula and _falls(each)}
     return any(
         abs(power) > _TOO_LOOSE + (0 if name in blamed else before.get(name, 0))
         for name, power in conclusions.looseness(repaired).items()
         if name in named
     )
+
+
+def _falls(profile: Profile) -> bool:
+    """A fall that comes only beyond the range may be the search's, which is weaker there."""
+    ratios = [point.ratio or 0.0 for point in profile.points if not point.beyond]
+    return ratios[-1] < _KEPT_IF_LEVEL * max(ratios)
 
 
 def _goes_further(found: TheoremResult, known: TheoremResult | None, name: str) -> bool:

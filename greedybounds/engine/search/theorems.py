@@ -137,9 +137,13 @@ def _follow(
     plan = replace(plan, label=f"{plan.label}followed ", costs=None)
     searches = _searches(sweep, theorem, domain, plan, partial(MeanTrial, domain))
     again = result.model_copy(update={"notes": []})
-    if result.worst and not _can_be_followed(searches[0].runs, stored_key(domain, result.worst)):
-        result.notes.append(CANNOT_FOLLOW)
-        return []
+    if result.worst:
+        runs, key = searches[0].runs, stored_key(domain, result.worst)
+        if not _can_be_followed(runs, key):
+            result.notes.append(CANNOT_FOLLOW)
+            return []
+        if not (result.worst.measured or runs.done("probe", key).any()):
+            return []  # even the rarest runs give 0, so there is no tail to follow
     if _check_statement(searches, again, None, True) is None:
         result.notes.append(f"The mean could not be followed into its tail. {again.reason}")
         return []
@@ -154,7 +158,7 @@ def _overwrite(result: TheoremResult, other: TheoremResult) -> None:
 
 def _can_be_followed(runs: Runs, key: Key) -> bool:
     with suppress(CutShort, SettingFailed):  # the check will meet these again, and report them
-        runs.values("probe", {key: 1})
+        runs.values("probe", {key: 2})
     return not any(NOT_FOLLOWED in run for run in runs.readings("probe", key))
 
 

@@ -33,10 +33,10 @@ def test_a_negative_instance_refutes_a_lower_bound_with_any_constant():
     assert difference(result, result, 1).change == "same"
 
 
-def test_a_zero_that_rounding_may_have_left_is_pointed_out_and_refutes_nothing():
+def test_a_zero_that_rounding_left_is_not_taken_for_the_constant():
     result = check("y >= C", lambda x: (1 - np.cos(x**2)) / x**4, {"x": gb.Box((), 1e-5, 1)})
     assert result.verdict == "inconclusive"
-    assert "The measurement is 0 or less" in result.reason
+    assert result.constant == pytest.approx(1 - np.cos(1), rel=1e-3)
 
 
 def test_a_measure_may_ignore_some_arrays_but_not_all():

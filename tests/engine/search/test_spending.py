@@ -24,7 +24,7 @@ def test_a_measure_with_no_noise_is_run_about_once_at_a_setting():
     calls = []
     result = check("y <= C * sqrt(n * p)", lambda n, p, rng: calls.append((n, p)) or (n * p) ** 0.5)
     assert (result.verdict, result.constant) == ("tight", pytest.approx(1))
-    assert len(calls) == result.runs
+    assert result.runs <= len(calls) < 1.05 * result.runs  # some points are computed again
     assert len(calls) < 1.3 * len(set(calls))
 
 

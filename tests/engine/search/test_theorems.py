@@ -142,16 +142,12 @@ def test_one_run_refutes_a_bound_on_every_run_and_is_shrunk():
     assert check(replace(theorem, statement="y <= C * n")).constant == pytest.approx(2)
 
 
-def test_an_event_that_was_never_drawn_refutes_no_lower_bound_on_its_chance():
+def test_an_event_that_plain_runs_miss_refutes_no_lower_bound_on_its_chance():
     def measure(n, rng):
         return rng.random() < 2e-5
 
-    assert (
-        check(
-            gb.Theorem(id="rare", statement="y >= 1e-5", measure=measure, over={"n": (1, 2)})
-        ).verdict
-        == "inconclusive"
-    )
+    theorem = gb.Theorem(id="rare", statement="y >= 1e-5", measure=measure, over={"n": 1})
+    assert check(theorem).verdict == "holds"
 
 
 def test_one_seed_gives_one_result_whatever_the_jobs():

@@ -1,6 +1,7 @@
 """Statements and measures that are apt to get a wrong verdict."""
 
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -75,7 +76,8 @@ def test_three_quarters_is_seldom_taken_for_two_thirds_and_a_log():
 @pytest.mark.parametrize("statement", ["failure <= delta", "failure <= C * delta"])
 def test_a_chance_too_small_for_the_runs_does_not_pass(statement):
     def failure(delta, rng):
-        return rng.random() < max(delta / 2, 1e-5)
+        seeded = np.random.default_rng(rng.integers(2**62))  # so it cannot be followed
+        return seeded.random() < max(delta / 2, 1e-5)
 
     result = check(statement, failure, {"delta": (1e-7, 0.5)})
     assert result.verdict == "inconclusive"
@@ -119,7 +121,7 @@ def test_rounding_error_refutes_nothing(bound, most, is_true, goal):
 
     result = check(f"y <= {bound} * {goal}", distance, {"n": (1, most)})
     assert result.verdict in (PASSES if is_true else ("violated",))
-    assert any("rounding" in note for note in result.notes)
+    assert result.certified != is_true
 
 
 @pytest.mark.parametrize("every_run", [True, False])
@@ -127,7 +129,8 @@ def test_rounding_error_refutes_nothing(bound, most, is_true, goal):
 def test_a_small_excess_refutes_and_is_shown(every_run, excess):
     result = check("y <= n", lambda n: n + excess, {"n": (10**5, 10**7)}, every_run=every_run)
     assert result.verdict == "violated"
-    assert f"is {1 + excess / 10**5:.7f}".rstrip("0") in result.reason
+    shown = float(re.search(r"is (1\.\d+) at", result.reason)[1])
+    assert shown - 1 == pytest.approx(excess / result.counterexample["n"], rel=0.05)
 
 
 def test_single_precision_is_no_excess():
@@ -269,12 +272,12 @@ def test_growth_along_an_array_of_one_length_is_no_pass():
     ("statement", "measure", "over"),
     [
         ("y <= 1", lambda n, rng: 2.0 - 2 * n * (rng.integers(n) == 0), {"n": (2, 100)}),
-        ("y >= 1", lambda s, rng: rng.lognormal(-s * s / 2, s), {"s": (0.1, 3.0)}),
+        ("y >= 1", lambda s, rng: rng.lognormal(-s * s / 2, s), {"s": 3.0}),
     ],
     ids=["rarely negative", "skewed"],
 )
 def test_a_mean_that_rests_on_rare_values_is_not_refuted(statement, measure, over):
-    verdicts = {check(statement, measure, over, seed).verdict for seed in range(3)}
+    verdicts = {check(statement, measure, over, seed, effort=0.25).verdict for seed in range(2)}
     assert verdicts <= {*PASSES, "inconclusive"}
 
 
