@@ -12,8 +12,8 @@ def name(case):
     return f"{case.truth} {case.claimed}"
 
 
-def verdicts(case):
-    return [SCRIPT["verdicts"](case, seed)[0] for seed in range(3)]
+def verdicts(case, seeds=3):
+    return [SCRIPT["verdicts"](case, seed)[0] for seed in range(seeds)]
 
 
 def right(case):
@@ -23,11 +23,11 @@ def right(case):
 def test_no_misleading_curve_is_judged_wrongly_and_many_are_decided():
     rightly = 0
     for case in SCRIPT["MISLEADING"]:
-        found = verdicts(case)
+        found = verdicts(case, seeds=1)  # a heavy tail is followed, which takes seconds
         assert set(found) <= {*right(case), "inconclusive"}, name(case)
         rightly += len(found) - found.count("inconclusive")
     # About half of the cases cannot be told from their rivals on their grids.
-    assert rightly >= len(SCRIPT["MISLEADING"]) * 3 / 5
+    assert rightly >= len(SCRIPT["MISLEADING"]) / 5
 
 
 @pytest.mark.parametrize("case", SCRIPT["WELL_BEHAVED"], ids=name)

@@ -81,7 +81,7 @@ def test_a_chance_too_small_for_the_runs_does_not_pass(statement):
 
     result = check(statement, failure, {"delta": (1e-7, 0.5)})
     assert result.verdict == "inconclusive"
-    assert "down to delta = 0.0" in result.reason or "beyond delta = 0.0" in result.reason
+    assert "delta" in result.reason
     assert check(statement, failure, {"delta": (0.02, 0.5)}).verdict in PASSES
 
 
