@@ -178,7 +178,7 @@ def _changed(at: Callable[[Any], Mapping[str, Any]], fields: dict[str, Any], x: 
 
 def is_for_any_policy(claim: Stated) -> bool:
     """Tell whether it is a bound on regret or error, and no finding about one algorithm."""
-    if isinstance(claim, Theorem) and claim.measure is not None:
+    if isinstance(claim, Theorem) and (claim.measure is not None or claim.bandit is None):
         return False
     quantity = (
         claim.quantity

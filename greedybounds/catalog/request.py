@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from greedybounds.bounds.bandit.description import COUNTS, Bandit
-from greedybounds.bounds.bandit.experiment import FIELDS, SYMBOLS
+from greedybounds.bounds.bandit.experiment import FIELDS, QUANTITIES, SYMBOLS
 from greedybounds.bounds.labels import label
 from greedybounds.bounds.language.domain import conditions_in
 from greedybounds.bounds.language.spaces import plain
 from greedybounds.bounds.language.study import Study
+from greedybounds.bounds.theorems.hypotheses import as_a_list
 from greedybounds.bounds.theorems.theorem import Theorem, moved, tied
 from greedybounds.catalog.bandits import Tell, bandit_fields, load_part
 from greedybounds.catalog.built_in import Stated
@@ -42,6 +43,7 @@ class Request:
     over: list[str]
     given: list[str]
     derived: list[str]
+    where: list[str] = field(default_factory=list)
     repair: bool = False
     changes: dict[str, Any] = field(default_factory=dict)  # to a theorem's other fields
     bandit: dict[str, Any] = field(default_factory=dict)  # the fields of a Bandit that were set
@@ -66,6 +68,7 @@ class Request:
             options.append((name, ",".join(map("=".join, value.items())) if is_pairs else value))
         if self.repair and at is None:
             options.append(("repair", True))
+        options += [("where", text) for text in self.where]
         options += [("derived", text) for text in self.derived]
         options += [("given", text) for text in self.given]
         options += [("over", f"{name}={value}") for name, value in over.items()]
@@ -99,8 +102,9 @@ def requested(request: Request, tell: Tell) -> tuple[list[Stated | Study], list[
         theorem = Theorem(
             id=TYPED,
             statement=request.theorem,
+            where=request.where,
             over=over,
-            bandit=Bandit(**fields),
+            bandit=Bandit(**fields) if _is_about_a_bandit(request) else None,
             policy=request.policy,
             given=request.given,
             derived=derived,
@@ -114,7 +118,7 @@ def requested(request: Request, tell: Tell) -> tuple[list[Stated | Study], list[
         items = _for_another_player(items, request, tell)
     items = retargeted(items, policy=request.policy, adversary=adversary)
     others = {name: fields[name] for name in request.bandit if name != "adversary"}
-    if not (over or derived or others or request.given or request.changes):
+    if not (over or derived or others or request.given or request.where or request.changes):
         return items, loaded
     if not any(isinstance(item, Theorem) for item in items):
         raise ValueError(
@@ -134,11 +138,23 @@ def requested(request: Request, tell: Tell) -> tuple[list[Stated | Study], list[
         changes = request.changes | {
             "limits": {**theorem.limits, **request.changes.get("limits", {})}
         }
+        if request.where:
+            changes["where"] = [*as_a_list(theorem.where), *request.where]
         if changes.keys() & {"quantile", "every_run"}:  # they take the place of its own
             changes.setdefault("probability", None)
         return moved(theorem, given=given, derived=rules, over=kept, **changes).at(**over)
 
     return [changed(item) if isinstance(item, Theorem) else item for item in items], loaded
+
+
+def _is_about_a_bandit(request: Request) -> bool:
+    """With --where, it is so only if it has a bandit's option, or names what a bandit measures."""
+    words = set(re.findall(r"[A-Za-z]\w*", (request.theorem or "").replace("\\_", "_")))
+    declared = set(re.findall(r"[A-Za-z]\w*", " ".join(request.where)))
+    has_options = request.policy or request.bandit or request.changes.keys() - {"effort"}
+    if has_options or (words - declared) & QUANTITIES.keys():
+        return True
+    return not request.where and bool(request.over or "\\" not in (request.theorem or ""))
 
 
 def _declared_choices(items: list[Stated | Study], request: Request) -> set[tuple[str, Any]]:

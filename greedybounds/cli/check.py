@@ -18,7 +18,11 @@ def check(
         list[str] | None, Argument(help="LaTeX drafts, or ids such as 'single-*' and 'paper/*'.")
     ] = None,
     theorem: Annotated[
-        str | None, Option(help="A statement about a bandit, such as 'regret <= C*p*sqrt(T)'.")
+        str | None,
+        Option(help="A formula with --where, or a bound on a bandit: 'regret <= C*p*sqrt(T)'."),
+    ] = None,
+    where: Annotated[
+        list[str] | None, Option(help="A theorem's hypotheses, such as 'a, b > 0; a + b = 1'.")
     ] = None,
     over: Annotated[
         list[str] | None,
@@ -97,6 +101,7 @@ def check(
         over=over or [],
         given=given or [],
         derived=derived or [],
+        where=where or [],
         repair=repair,
         changes=options.those_set(
             quantile=quantile,

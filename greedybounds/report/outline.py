@@ -175,7 +175,7 @@ def theorem(out: Renderer, name: str, result: TheoremResult) -> Block:
         wording.theorem_facts(result),
         out.command(result.counterexample_command, "Measure the counterexample again:"),
         tables.profile_slopes(result),
-        [_repair(out, f"{name}-repair{n}", each) for n, each in enumerate(result.repairs)],
+        [_repair(out, f"{name}-repair{n}", each, result) for n, each in enumerate(result.repairs)],
         out.paragraph(wording.about_repairs(result), style="quiet"),
     ]
     worst = out.fold("The worst settings", tables.worst_settings(result))
@@ -188,11 +188,13 @@ def theorem(out: Renderer, name: str, result: TheoremResult) -> Block:
     return [card, tables.steps(result), step]
 
 
-def _repair(out: Renderer, name: str, repair: Repair) -> Block:
+def _repair(out: Renderer, name: str, repair: Repair, result: TheoremResult) -> Block:
     added = f"given {' and '.join(repair.given)}" if repair.given else "with no added condition"
     about = "The constant as the condition is relaxed, at the worst of a few settings:"
     return [
-        out.paragraph(out.bold(f"Repair, {added}:"), f"{wording.repair_outcome(repair)}."),
+        out.paragraph(
+            out.bold(f"Repair, {added}:"), f"{wording.repair_outcome(repair, result.has_measure)}."
+        ),
         out.formula(repair.formula, repair.statement, name),
         out.command(wording.repair_text(repair), "As text:"),
         out.fold("As LaTeX", out.command(repair.formula, "")),

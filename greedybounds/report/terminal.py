@@ -25,6 +25,7 @@ def results_table(results: Sequence[Judged]) -> str:
 
 def theorem_text(result: TheoremResult) -> str:
     reading = [f"Read as: {result.reading}"] if result.reading else []
+    reading += [f"Where: {result.domain}"] if result.domain and not result.has_measure else []
     lines = [_heading(result), result.statement, *reading, result.reason]
     facts = wording.theorem_facts(result)
     shown = (
@@ -40,7 +41,10 @@ def theorem_text(result: TheoremResult) -> str:
         lines.append(f"Measure it again with: {result.counterexample_command}")
     for repair in result.repairs:
         lines.append(f"Repair: {wording.repair_text(repair)}")
-        lines += [f"Its verdict: {wording.repair_outcome(repair)}", f"In LaTeX: {repair.formula}"]
+        lines += [
+            f"Its verdict: {wording.repair_outcome(repair, result.has_measure)}",
+            f"In LaTeX: {repair.formula}",
+        ]
     if about := wording.about_repairs(result):
         lines.append(about)
     below = [

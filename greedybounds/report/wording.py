@@ -218,16 +218,19 @@ def repair_text(repair: Repair) -> str:
     return "; given ".join([repair.statement, *repair.given])
 
 
-def repair_outcome(repair: Repair) -> str:
+def repair_outcome(repair: Repair, has_measure: bool = True) -> str:
     constant = with_interval(repair.constant, repair.constant_interval, ".3g")
     name = "C" if repair.has_constant else "measured / bound"
+    if not has_measure:
+        return f"{repair.verdict}, with left / right = {constant}, at {repair.runs:,} new points"
     return f"{repair.verdict}, with {name} = {constant}, on {repair.runs:,} fresh runs"
 
 
 def about_repairs(result: TheoremResult) -> str:
     if result.verdict != "violated":
         return ""
-    if result.repair_runs is None and result.reproduction and not result.repair_note:
+    can_be_repaired = result.reproduction or not (result.has_measure or "/step-" in result.id)
+    if result.repair_runs is None and can_be_repaired and not result.repair_note:
         return "To seek a statement that survives, add --repair (in Python, repair=True)."
     return result.repair_note
 
@@ -323,7 +326,7 @@ def _counterexample(found: Measured, result: TheoremResult) -> str:
     setting = found.setting | ({POSITION: found.position} if found.position else {})
     where = f"{setting_text(setting)}, where " if setting else ""
     runs = counted(found.runs, "repeat" if result.probability and not result.every_run else "run")
-    text = f"{where}the ratio is {ratio} on {runs}"
+    text = f"{where}the ratio is {ratio}" + f" on {runs}" * result.has_measure
     if result.tail and result.failure_probability:
         at = setting_text(found.setting)
         return f"{at}{', where ' if at else ''}it {how_often(result)}"
@@ -353,7 +356,9 @@ def theorem_facts(result: TheoremResult) -> dict[str, str]:
         **{heading: text[:1].upper() + text[1:] for heading, text in told.items()},
         "Location": result.location,
         "Compares": result.compares and f"{result.compares}.",
-        "About": not (result.compares or result.probability) and f"{about} {result.quantity}",
+        "About": result.has_measure
+        and not (result.compares or result.probability)
+        and f"{about} {result.quantity}",
         "Probability": result.probability,
         "Domain": result.domain,
         "Held fixed": setting_text(result.held_fixed),

@@ -85,6 +85,7 @@ class TheoremResult(Checked):
     probability: str = ""
     compares: str = ""  # means or single runs, in words
     was_followed: bool = False  # whether rare runs were reached by subset simulation
+    has_measure: bool = True  # if not, both sides are formulas
     has_constant: bool = True
     constant: float | None = None  # measured / bound at the worst setting
     constant_interval: Interval | None = None
