@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from greedybounds.analysis import drafts
 from greedybounds.bounds.bandit.description import WORST, Bandit, setting_of, with_finds
 from greedybounds.bounds.bandit.experiment import BanditMeasure
 from greedybounds.bounds.bandit.replay import Replay, mistakes_so_far, replay_problem
@@ -20,6 +21,7 @@ from greedybounds.bounds.language.claim import Claim, details_of, grid_points
 from greedybounds.bounds.language.domain import Domain, Values
 from greedybounds.bounds.language.study import Study
 from greedybounds.bounds.statistics.band import Limit, Side
+from greedybounds.bounds.theorems.marked import Marked
 from greedybounds.bounds.theorems.theorem import (
     Theorem,
     domain_of,
@@ -79,7 +81,7 @@ class Interrupted(KeyboardInterrupt):
 
 
 def check(
-    claims: Stated | str | Iterable[Stated | str] = "*",
+    claims: Stated | str | Path | Iterable[Stated | str | Path] = "*",
     *,
     policy: PolicyFactory | str | None = None,
     seed: int = 0,
@@ -87,7 +89,7 @@ def check(
     max_seconds: float | None = None,
     repair: bool = False,
 ) -> Report:
-    """Check theorems and claims: your own, or globs on the built-in ids. Nothing is written.
+    """Check theorems and claims: your own, a draft's, or built-in ones. Nothing is written.
 
     With ``repair``, a violated theorem also gets statements that survive, and a loose one a sharper
     statement.
@@ -129,6 +131,8 @@ def check_on(
     def do_theorem(number: int, theorem: Theorem) -> None:
         sweep.stage = number / len(chosen), f"Theorem {number + 1} of {len(chosen)}, {theorem}"
         results[id(theorem)] = describe(theorem)
+        if isinstance(theorem, Marked) and theorem.problem:
+            return
         with as_error_of(results[id(theorem)]):
             if (domain := domains[number]) is None:
                 _check_formula(sweep, theorem, results[id(theorem)], scale, repair)
@@ -137,6 +141,7 @@ def check_on(
                     sweep, theorem, domain, scale, baseline, repair
                 )
         results[id(theorem)].notes += sweep.notes()
+        drafts.add_places(results[id(theorem)], theorem)
 
     def do_study(number: int, study: Study) -> None:
         sweep.stage = number / len(studies), f"Study {number + 1} of {len(studies)}, {study.id}"
@@ -158,6 +163,7 @@ def check_on(
     sweep.share(parts)
     report = new_report(found([*claims, *chosen, *studies]), seed=sweep.seed, profile=profile)
     report.reused_runs = sweep.reused
+    report.drafts = drafts.counts(each for each in chosen if isinstance(each, Marked))
     report.subject = catalog.subject_of([item for item in items if isinstance(item, Stated)])
     if sweep.was_interrupted:
         raise Interrupted(report)
@@ -178,6 +184,8 @@ def describe(item: Stated) -> Result | TheoremResult:
     """Return the result of something that has not been run."""
     if isinstance(item, Claim):
         return described(item)
+    if isinstance(item, Marked) and item.problem:
+        return drafts.unreadable(item)
     if is_a_formula(item):
         return formulas.described(item, problem_of(item))
     policy = None if item.policy is None else policy_name(item.policy)
@@ -250,6 +258,11 @@ def check_request(request: Request, options: Options) -> Report:
         results: list[Checked | StudyResult] = [*report.checked, *report.studies]
         for result in results:
             result.command = request.command(result.id, sweep.seed)
+        for item, theorem in zip(items, report.theorems, strict=False):
+            if isinstance(item, Marked):
+                theorem.command = request.command(
+                    f"{item.draft.path}#{item.written.id}", sweep.seed
+                )
         for theorem in report.theorems:
             for each in (
                 e for e in (theorem, *theorem.steps) if e.counterexample and e.has_measure

@@ -58,7 +58,9 @@ class Atoms(Cursor):
                 base = call("factorial", base)
             elif sign == "_":
                 base = self._lowered(base, self.script())
-            elif (sign == "^" and self.comes("{", "+", "⊤")) or (self.peek().text == "T" and self.peek().style == "upright"):
+            elif (sign == "^" and self.comes("{", "+", "⊤")) or (
+                self.peek().text == "T" and self.peek().style == "upright"
+            ):
                 base = self._raised(base, self.script())
             else:
                 base = binary(base, "^", self._exponent())

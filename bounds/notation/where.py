@@ -109,8 +109,7 @@ class _Reader:
                 and (
                     not is_an_entry
                     or self.words.declared(head.name)
-                    or (clause.kind != "relation"
-                    and not head.label.isalpha())
+                    or (clause.kind != "relation" and not head.label.isalpha())
                 )
             )
             yield item, head.name if head and is_new else "", ()

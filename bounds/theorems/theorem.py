@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from inspect import signature
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
 from greedybounds.bounds.bandit.description import WORST, Bandit
@@ -16,6 +17,7 @@ from greedybounds.bounds.bandit.experiment import (
 )
 from greedybounds.bounds.bandit.run import RunMeasure
 from greedybounds.bounds.bandit.structure import dimension_of
+from greedybounds.bounds.drafts.statements import read_draft, reference_in
 from greedybounds.bounds.language.claim import Claim, expected_verdicts, require_id
 from greedybounds.bounds.language.domain import Domain, conditions_in
 from greedybounds.bounds.language.formula import Formula
@@ -45,6 +47,8 @@ class Theorem:
     set of choices, and anything else a fixed value. ``given`` restricts the domain, and ``derived``
     names further variables; each is a formula, or a function of variables. ``forall``
     names arrays, each with its space, over which the worst case is searched at every setting.
+
+    ``statement="draft.tex#label"`` takes the formula from a LaTeX file.
 
     With no measure and no bandit, both sides are formulas, and ``where`` gives the hypotheses as
     clauses such as ``x > 0``. It may also stand beside a measure, and beside the fields above.
@@ -80,10 +84,13 @@ class Theorem:
     finding: str = ""  # what the expected verdict teaches
     reconstructed: bool = False  # derived from the source's prose, and not copied from a theorem
     slow: bool = False  # the quick profile leaves it out
+    location: str = ""  # FILE:LINE, if the statement comes from a draft
 
     def __post_init__(self) -> None:
         require_id(self.id)
         try:
+            if (reference := reference_in(self.statement)) and reference[1]:
+                self._take_from_a_draft(*reference)
             object.__setattr__(
                 self, "expected", expected_verdicts(self.expected, ("tight", "holds"))
             )
@@ -112,6 +119,15 @@ class Theorem:
                 domain.validate()
         except (TypeError, ValueError) as error:
             raise ValueError(f"theorem {self.id}: {error}") from None
+
+    def _take_from_a_draft(self, path: Path, label: str) -> None:
+        written = read_draft(path).named(label)
+        if written.problem:
+            raise ValueError(f"{written.location}: {written.problem}")
+        object.__setattr__(self, "statement", written.text)
+        object.__setattr__(self, "location", written.location)
+        if is_a_formula(self) and not self.where:
+            object.__setattr__(self, "where", written.where)
 
     def at(self, **over: Any) -> "Theorem":
         """Return the same theorem with some variables fixed, or moved to other ranges."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from greedybounds.bounds.drafts.statements import Draft
 from greedybounds.bounds.theorems.marked import Marked
+from greedybounds.bounds.theorems.theorem import Theorem
 from greedybounds.results.records import DraftCount
 from greedybounds.results.theorems import TheoremResult
 
@@ -19,7 +20,10 @@ def unreadable(theorem: Marked) -> TheoremResult:
     )
 
 
-def add_places(result: TheoremResult, theorem: Marked) -> None:
+def add_places(result: TheoremResult, theorem: Theorem) -> None:
+    result.location = theorem.location
+    if not isinstance(theorem, Marked):
+        return
     places = theorem.written.step_locations
     if len(places) != len(result.steps):
         places = [theorem.location] * len(result.steps)

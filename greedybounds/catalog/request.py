@@ -4,20 +4,22 @@ import glob
 import re
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from greedybounds.bounds.bandit.description import COUNTS, Bandit
 from greedybounds.bounds.bandit.experiment import FIELDS, QUANTITIES, SYMBOLS
+from greedybounds.bounds.drafts.statements import reference_in
 from greedybounds.bounds.labels import label
 from greedybounds.bounds.language.domain import conditions_in
 from greedybounds.bounds.language.spaces import plain
 from greedybounds.bounds.language.study import Study
 from greedybounds.bounds.theorems.hypotheses import as_a_list
+from greedybounds.bounds.theorems.marked import Marked
 from greedybounds.bounds.theorems.theorem import Theorem, moved, tied
 from greedybounds.catalog.bandits import Tell, bandit_fields, load_part
 from greedybounds.catalog.built_in import Stated
-from greedybounds.catalog.claims import offered, retargeted, select, suited_to
+from greedybounds.catalog.claims import in_drafts, offered, retargeted, select, suited_to
 from greedybounds.results.paths import with_relative_paths
 
 TYPED = "theorem"  # the id of one that is typed on the command line
@@ -73,6 +75,8 @@ class Request:
         options += [("given", text) for text in self.given]
         options += [("over", f"{name}={value}") for name, value in over.items()]
         pattern = re.sub("^-", "[-]", glob.escape(id))  # which cannot be taken for an option
+        if any(map(reference_in, self.globs)):
+            pattern = with_relative_paths(id)
         chosen = ["--theorem", self.theorem] if self.theorem else [pattern]
         words = ["greedybounds", "check", *chosen]
         for name, value in options:
@@ -86,6 +90,8 @@ class Request:
 
 def requested(request: Request, tell: Tell) -> tuple[list[Stated | Study], list[str]]:
     """Return what is to be checked, and the names of what was loaded from files for it."""
+    if request.theorem is None and (marked := in_drafts(request.globs)):
+        return _as_asked(marked, request), []
     items = [] if request.theorem is not None else offered(request.claim_files, request.globs)
     texts = request.assigned(request.over, "--over")
     declared = _declared_choices(items, request) if items and texts else set()
@@ -145,6 +151,14 @@ def requested(request: Request, tell: Tell) -> tuple[list[Stated | Study], list[
         return moved(theorem, given=given, derived=rules, over=kept, **changes).at(**over)
 
     return [changed(item) if isinstance(item, Theorem) else item for item in items], loaded
+
+
+def _as_asked(marked: list[Marked], request: Request) -> list[Stated | Study]:
+    of_a_domain = request.over or request.given or request.derived or request.where
+    of_a_measure = request.claim_files or request.policy or request.bandit
+    if of_a_domain or of_a_measure or request.changes.keys() - {"effort"}:
+        raise ValueError("a draft's hypotheses go in its marks, and only --effort changes a check")
+    return [replace(each, **request.changes) if request.changes else each for each in marked]
 
 
 def _is_about_a_bandit(request: Request) -> bool:

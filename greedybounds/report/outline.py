@@ -134,6 +134,8 @@ def _row_answer(out: Renderer, row: summary.Row, anchors: Anchors) -> list[str]:
         lines.append(["Against a searched adversary and θ*:", outcome(row.searched), moved])
     if row.proof:
         lines.append(["The route to it, step by step:", outcome(row.proof)])
+    if row.lemma:
+        lines.append(["The margin condition behind it:", outcome(row.lemma)])
     shown = [group.theorem for group in row if group]
     if doubts := [each for each in row.doubts if each not in shown or not each.passed]:
         lines.append(["See", *_links(out, doubts, anchors)])

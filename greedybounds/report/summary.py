@@ -15,6 +15,7 @@ A_PASS = "A pass means only that no counterexample was found."
 SURVIVED = "no counterexample was found on the stated ranges"
 _MOST_NAMES = 10
 _PROOFS = {"paper/single-regret": "paper/proof"}  # each shares its theorem's row
+_LEMMAS = {"paper/warm-start": "paper/margin"}  # and so does each of these
 CONTROLS = "These claims are wrong on purpose, to show that the checker can fail:"
 OVERVIEW_KEY = (
     "Mark and bar: the slope and its interval; an arrow is off the scale. Wide strip: the claimed "
@@ -116,6 +117,7 @@ class Row(NamedTuple):
     proof: Group | None = None
     tail: Group | None = None  # down to a small chance of failure
     mean: Group | None = None  # for the mean, which the paper does not claim
+    lemma: Group | None = None
 
     @property
     def doubts(self) -> list[Checked]:
@@ -174,6 +176,7 @@ def rows(report: Report) -> list[Row]:
             by_id.get(_PROOFS.get(id, "")),
             by_id.get(f"{id}-tail"),
             by_id.get(f"{id}-mean"),
+            by_id.get(_LEMMAS.get(id, "")),
         )
         if wording.is_papers(id)
         else Row(group)
