@@ -283,10 +283,13 @@ class Atoms(Cursor):
 
     def _chance(self, name: str) -> ast.expr:
         """Read a mean, a variance or a probability, perhaps given an event."""
-        if self.comes("_"):
-            self.take()
-            if any(token.kind != "name" and not token.is_sign(",") for token in self.script()):
-                raise Misread("declare each random variable in where", self.peek(-1).at)
+        if self.skips("_"):
+            start, script = self.peek(), self.script()
+            if any(token.is_sign("(", "[") for token in script):
+                raise Misread("give each law in where, and not in a subscript", start.at)
+            names = [ast.Name(token.text) for token in script if token.kind == "name"]
+            found = self._chance(name)
+            return call("only_over", found, *names) if self.vocabulary.is_closed else found
         if not self.comes(*_GROUPS):
             return call(name, self.body(ast.Tuple([]), "mean"))
         opening, tokens = self.peek(), self.inside()

@@ -6,9 +6,10 @@ from typing import Literal, NamedTuple
 
 from greedybounds.bounds.notation.cursor import Cursor, flat
 from greedybounds.bounds.notation.errors import Misread, reading
+from greedybounds.bounds.notation.functions import SPELLINGS
 from greedybounds.bounds.notation.spellings import RELATIONS, in_ascii
 from greedybounds.bounds.notation.tokens import Token, split, tokens_of
-from greedybounds.bounds.notation.words import Vocabulary
+from greedybounds.bounds.notation.words import Vocabulary, phrase_of
 
 MOST_CLAUSES = 60
 Item = list[Token]
@@ -86,6 +87,34 @@ def _cut(text: str, tokens: Item) -> Iterator[Clause]:
         yield Clause(text, sides[start:], signs[start:], quantifier)
 
 
+def phrases_in(clauses: Sequence[Clause]) -> set[str]:
+    r"""Return what is declared as one name though it is written like a formula: N_k(t) >= 1 where
+    nothing declares N, |S| \in \mathbb{N} where nothing declares S, and x^+ := x / 2."""
+    words = Vocabulary()
+    items = [(clause, item) for clause in clauses for side in clause.sides for item in side]
+    heads = [(clause, item, head_of(item, words)) for clause, item in items]
+    taken = {*SPELLINGS, "lambda", "sigma", "chi"}
+    for clause, _, head in heads:
+        if head and (head.parameters is None or clause.kind == "definition"):
+            taken |= {head.name, head.stem} if clause.kind != "relation" else {head.name}
+    found = set()
+    for clause, item, head in heads:
+        text, is_first = phrase_of(item), any(item is each for each in clause.sides[0])
+        if clause.kind == "relation" or (is_first and clause.kind == "member"):
+            is_new = head and head.parameters and not {head.name, head.stem} & taken
+            if is_new and not re.search("[-+]", text) and not _is_a_product(item, taken):
+                found.add(text)
+        if is_first and clause.kind == "member" and re.fullmatch(r"\|\w+\|", text):
+            found |= {text} if text[1:-1] not in taken else set()
+        if is_first and clause.kind != "relation" and re.fullmatch(r"\w+\^[-+]", text):
+            found.add(text)
+    return found
+
+
+def _is_a_product(item: Item, taken: set[str]) -> bool:
+    return not item[0].style and all(letter in taken for letter in item[0].text)
+
+
 def _is_a_name(item: Item) -> bool:
     head = head_of(item, Vocabulary())
     return head is not None and head.parameters is None
@@ -95,6 +124,7 @@ def head_of(item: Item, words: Vocabulary) -> Head | None:
     """Return None unless the tokens are one name, perhaps with its parameters."""
     while item[:1] and item[0].is_sign("{") and item[-1].is_sign("}") and len(item) > 2:
         item = item[1:-1]
+    item = words.joined(item)
     if not item or item[0].kind != "word":
         return None
     first, cursor = item[0], Cursor(item[1:])

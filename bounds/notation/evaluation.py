@@ -163,15 +163,21 @@ def _needs_a_loop(node: Node) -> bool:
     return False
 
 
+def _passing(test: Node, index: str, frame: Frame, indices: Any) -> Any:
+    inner = frame.along(index, frame.numbers.array(indices))
+    return frame.numbers.nearest(inner.spread(test, len(indices))) > 0
+
+
 def _reduction(node: Node, frame: Frame) -> Any:
     (body, low, high, *filters), numbers = node.args, frame.numbers
     first, last = frame.size(low), frame.size(high)
     if last - first > _MOST_TERMS:
         raise TooLarge
     indices = np.arange(first, last + 1)
-    for test in filters:
-        passes = frame.along(node.binds, numbers.array(indices)).spread(test, len(indices))
-        indices = indices[numbers.nearest(passes).ravel() > 0] if indices.size else indices
+    for test in filters if indices.size else ():
+        passes = _passing(test, node.binds, frame, indices)
+        if not (indices := indices[passes.reshape(len(indices), -1).any(axis=1)]).size:
+            break
     if not indices.size:
         shape = [frame.size(each) for each in body.shape]
         return numbers.array(
@@ -182,6 +188,10 @@ def _reduction(node: Node, frame: Frame) -> Any:
         terms = np.stack(np.broadcast_arrays(*each))
     else:
         terms = frame.along(node.binds, numbers.array(indices)).spread(body, len(indices))
+    for test in filters:  # one may depend on the point
+        passes = _passing(test, node.binds, frame, indices)[(..., *(None,) * body.rank)]
+        terms = terms.reshape(len(terms), *(1,) * (passes.ndim - terms.ndim), *terms.shape[1:])
+        terms = np.where(passes, terms, numbers.array(_EMPTY.get(node.op, 0)))
     if node.op == "stack":
         return np.moveaxis(terms, 0, -node.rank)
     if node.op in ("sum", "prod"):

@@ -72,6 +72,12 @@ class Floats:
         if name == "largest":
             return matrix.max(axis=-1)
         self.work += _WORK_OF_A_DECOMPOSITION * matrix.size
+        if self._rng is not None:  # a decomposition is exact only for a matrix near this one
+            moves = self._rng.uniform(-1, 1, (*matrix.shape[:-2], *(max(matrix.shape[-2:]),) * 2))
+            moves = (moves + np.swapaxes(moves, -1, -2))[
+                ..., : matrix.shape[-2], : matrix.shape[-1]
+            ]
+            matrix = matrix + _JITTER * moves * np.abs(matrix).max(axis=(-1, -2), keepdims=True)
         is_usable = (np.abs(matrix) < 1e150).all(axis=(-1, -2))
         if name in ("eigenvalues", "matrix_log", "spectral_power"):
             is_usable &= _is_symmetric(matrix)
@@ -94,8 +100,6 @@ class Floats:
         if self._rng is None or node.is_whole or node.op not in _ROUNDED:
             return value
         moves = _JITTER * self._rng.uniform(-1, 1, value.shape)
-        if node.value in ("eigenvalues", "singular_values"):  # each is as uncertain as the largest
-            return value + moves * np.abs(value).max(axis=-1, keepdims=True)
         return np.asarray(value * (1 + moves))
 
 

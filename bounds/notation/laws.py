@@ -150,14 +150,18 @@ def rademacher() -> Law:
 
 
 def extreme(law: Law, count: Node, is_largest: bool) -> Law:
-    """Return the law of the largest or the least of some copies of a continuous variable."""
+    """Return the law of the largest or the least of some copies of a variable."""
     each = law.below if is_largest else law.above
     inside, outside = each**count, 1 - each**count
+    density = count * each ** (count - 1) * law.density
+    if law.is_discrete:
+        density = function("abs", inside - at(inside, Y - 1))
     return Law(
         value=law.value,
+        is_discrete=law.is_discrete,
         low=law.low,
         high=law.high,
-        density=count * each ** (count - 1) * law.density,
+        density=density,
         below=inside if is_largest else outside,
         above=outside if is_largest else inside,
         centre=law.centre,

@@ -22,7 +22,8 @@ from greedybounds.bounds.notation.tokens import Token
 from greedybounds.bounds.notation.words import Vocabulary
 
 _MOST_DEPTH = 150  # a deeper tree would exhaust Python's stack when it is printed or pickled
-_TIMES = ("*", "·", "×", "/", "⊙")
+_TIMES = ("*", "·", "×", "/", "⊙", "•")
+_PRODUCTS = {"⊙": "entrywise", "•": "inner", "·": "dot"}
 
 
 class Chain(NamedTuple):
@@ -198,8 +199,8 @@ class Parser(Atoms):
             return reduce(lambda left, right: binary(left, "*", right), trees)
         found = factors[0].tree
         for sign, tree, _, _ in factors[1:]:
-            if sign == "⊙" or (sign == "·" and self.vocabulary.is_closed):
-                found = call("entrywise" if sign == "⊙" else "dot", found, tree)
+            if sign in _PRODUCTS and (sign != "·" or self.vocabulary.is_closed):
+                found = call(_PRODUCTS[sign], found, tree)
             else:
                 found = binary(found, "/" if sign == "/" else "*", tree)
         return found

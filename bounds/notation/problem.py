@@ -113,7 +113,7 @@ def _counting_parts(root: Node) -> Iterator[Node]:
     for node in walk(root):
         yield from node.shape
         if node.op in (*REDUCTIONS, "entry", "series"):
-            yield from node.args[1:]
+            yield from node.args[1:3]
         elif node.op == "term":
             yield node.args[0]
         elif node.op == "atoms":

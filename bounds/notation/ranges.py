@@ -88,6 +88,24 @@ def read_limits(
     return indices, relations
 
 
+def require_whole_indices(
+    body: ast.expr, limits: ast.expr, is_taken: Callable[[str], bool]
+) -> None:
+    """In a maximum over 0 <= x <= 1, only its use as a subscript shows that x is whole."""
+    subscripts = {
+        name
+        for node in ast.walk(body)
+        if isinstance(node, ast.Subscript)
+        for name in names_in(node.slice)
+    }
+    for item in items_of(limits):
+        if isinstance(item, ast.Compare) and not isinstance(item.ops[0], ast.Eq | ast.In):
+            for name in sorted(names_in(item) - subscripts):
+                if not is_taken(name):
+                    remedy = rf"write {name} = 1, \dots, n, or declare a real {name} in where"
+                    raise Misread(f"an extreme can run only over whole numbers; {remedy}")
+
+
 def _links(sides: Sequence[ast.expr], signs: Sequence[str]) -> list[Relation]:
     """In 1 <= i < j <= n, both ends hold for each index."""
     found = [(a, sign, b) for (a, b), sign in zip(pairwise(sides), signs, strict=True)]
@@ -122,11 +140,10 @@ def range_of(
     ]:
         relations.remove(relation)
         left, sign, right = relation
-        for side in (left, right):
-            if side.shape or not (side.is_whole or side == INFINITY):
-                raise Misread(
-                    rf"the limit {plain(side)} must be a whole number; declare it \in \mathbb{{N}}"
-                )
+        is_plain = all(side.is_whole or side == INFINITY for side in (left, right))
+        if left.shape or right.shape or (not is_plain and index in (left, right)):
+            limit = plain(right if left == index else left)
+            raise Misread(rf"the limit {limit} must be a whole number; declare it \in \mathbb{{N}}")
         if "<" in sign and right == index and index.value not in left.names:
             lows.append(left + 1 if sign == "<" else left)
         elif "<" in sign and left == index and index.value not in right.names:

@@ -4,10 +4,9 @@ import ast
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
-from functools import reduce
 from itertools import pairwise
 
 from greedybounds.bounds.notation import algebra, chance, cuts, sequences
@@ -20,6 +19,7 @@ from greedybounds.bounds.notation.ranges import (
     free_indices,
     range_of,
     read_limits,
+    require_whole_indices,
 )
 from greedybounds.bounds.notation.scope import Definition, Scope
 from greedybounds.bounds.notation.spellings import name_in_tex
@@ -28,6 +28,7 @@ from greedybounds.bounds.notation.syntax import (
     Named,
     is_unknown_constant,
     items_of,
+    names_in,
     place_of,
     text_of,
 )
@@ -125,8 +126,8 @@ class Shaper:
         scope = self.scope
         if word in bound:
             return bound[word]
-        stem, _, label = word.rpartition("_")
-        for index in re.findall("[^-+,0-9]+", label) if stem else ():
+        stem, *labels = re.split("[-+,_()0-9]+", word)
+        for index in labels:
             if index in bound and "·" in str(bound[index].value):
                 example = rf"{name_in_tex(stem)} \in \mathbb{{R}}^n"
                 raise Misread(f"{word} is not an entry of a vector; declare one, as in {example}")
@@ -187,6 +188,8 @@ class Shaper:
                 )
             case "E" | "P" | "Var", [body, *given] if len(given) < 2:
                 return self._moment(called, body, given, bound)
+            case "only_over", [ast.Call(ast.Name(kind), [body, *given]), *over] if len(given) < 2:
+                return self._moment(kind, body, given, bound, names_in(ast.Tuple(over)))
             case "indicator", [event]:
                 inner = self.event(event, bound)
                 return shown(inner, "𝟙[#0]", r"\mathbf{1}\left[#0\right]", inner)
@@ -304,6 +307,8 @@ class Shaper:
     def _over(
         self, kind: str, body: ast.expr, limits: ast.expr, top: list[ast.expr], bound: Bound
     ) -> Node:
+        if kind in ("max", "min"):
+            require_whole_indices(body, limits, self.is_taken(bound))
         [found], spans = self.ranged(limits, next(iter(top), None), [body], bound)
         if kind != "sum":
             algebra.require_number(found, f"each term of a {kind}")
@@ -332,15 +337,25 @@ class Shaper:
             found, "∫_{#1}^{#2} !0 d #3", r"\int_{#1}^{#2} !0 \, d#3", inner, *ends, variable
         )
 
-    def _mean(self, body: Node) -> Node:
+    def _mean(self, body: Node, only: Collection[str] = ()) -> Node:
+        randoms = {key: each for key, each in self.scope.randoms.items() if key in only or not only}
         with self.deeper() as level:
-            return chance.mean(body, self.scope.randoms, 100 * level)
+            return chance.mean(body, randoms, 100 * level)
 
-    def _centred(self, body: Node) -> Node:
+    def _centred(self, body: Node, only: Collection[str] = ()) -> Node:
         with self.deeper():
-            return body - self._mean(body)
+            return body - self._mean(body, only)
 
-    def _moment(self, called: str, tree: ast.expr, given: list[ast.expr], bound: Bound) -> Node:
+    def _moment(
+        self,
+        called: str,
+        tree: ast.expr,
+        given: list[ast.expr],
+        bound: Bound,
+        over: Collection[str] = (),
+    ) -> Node:
+        """If its subscript names some random variables, the others are held fixed."""
+        only = sorted(self.scope.randoms.keys() & set(over))
         with self.deeper():
             body = self.event(tree, bound) if called == "P" else self.typed(tree, bound)
             events = [self.event(each, bound) for each in given]
@@ -348,12 +363,19 @@ class Shaper:
             raise Misread(rf"nothing under {called} is random; declare a law, as in X \sim N(0, 1)")
         if called == "Var" and (given or body.shape):
             raise Misread("a variance must be that of a number, with no condition")
-        inner = self._centred(body) ** 2 if called == "Var" else body
         with placed(place_of(tree)):
+            inner = self._centred(body, only) ** 2 if called == "Var" else body
             for event in events:
                 inner = function("min", inner, event) if called == "P" else inner * event
-            found = reduce(lambda top, event: top / self._mean(event), events, self._mean(inner))
+            found = self._mean(inner, only)
+            for event in events:
+                found /= self._mean(event, only)
         plain, tex = _MOMENTS[called]
+        if only:
+            plain, tex = (
+                f"{plain}_{{{', '.join(only)}}}",
+                f"{tex}_{{{', '.join(map(name_in_tex, only))}}}",
+            )
         inside = ("#0 ∣ #1", r"#0 \mid #1") if given else ("#0", "#0")
         return shown(
             found, f"{plain}[{inside[0]}]", rf"{tex}\left[{inside[1]}\right]", body, *events

@@ -114,17 +114,15 @@ def _law_of(
             _added_up(squares, _SQUARE, count, new),
             laws.gamma(count / 2, deviation**2 * 2),
         )
-    if kind not in ("max", "min") or law.atoms or law.is_discrete:
+    if kind not in ("max", "min") or law.atoms:
         return None
     term = term.meaning
     if term == _COPY:
         return kind, new, laws.extreme(law, count, is_largest=kind == "max")
-    if deviation and term.value == "abs" and term.args[0].meaning == _COPY:
-        return (
-            f"{kind} size",
-            new,
-            laws.extreme(laws.size_of_a_normal(deviation), count, kind == "max"),
-        )
+    is_a_size = term.value == "abs" and term.args[0].meaning == _COPY
+    if deviation and (is_a_size or squares == _SQUARE):
+        sizes = laws.extreme(laws.size_of_a_normal(deviation), count, is_largest=kind == "max")
+        return f"{kind} size", new if is_a_size else new**2, sizes
     return None
 
 

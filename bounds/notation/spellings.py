@@ -13,7 +13,7 @@ _GREEK_NAMES = (
 )
 GREEK = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ", _GREEK_NAMES.split(), strict=True))
 VARIANTS = {"ell": "l"} | {f"var{name}": name for name in ("epsilon", "phi", "theta", "rho")}
-LETTERS = {*GREEK.values(), *VARIANTS}
+LETTERS = {*GREEK.values(), *VARIANTS, "nabla"}
 
 SIGNS = _table(
     {
@@ -36,6 +36,7 @@ SIGNS = _table(
         "*": r"\ast \star ∗",
         "·": r"\cdot ⋅",
         "×": r"\times",
+        "•": r"\bullet",
         "⊙": r"\odot \circ ∘",
         "⊗": r"\otimes",
         "-": "− –",
@@ -118,10 +119,11 @@ ACCENTS = _table(
         "bar": "\\bar \\overline \u0304",
         "check": r"\check",
         "under": r"\underline",
+        "grad": r"\nabla",
     }
 )
 _MARKS = {mark: rf"\{mark}{{#}}" for mark in ("hat", "tilde", "bar", "check")}
-_MARKS |= {"star": "{#}^{*}", "bold": r"\mathbf{#}"}
+_MARKS |= {"star": "{#}^{*}", "bold": r"\mathbf{#}", "grad": r"\nabla #"}
 
 
 def in_ascii(name: str) -> str:

@@ -146,7 +146,7 @@ class _Styler:
             while self._comes("{", "}"):
                 del self.waiting[-2:]
             return _in_font(self._next() if self.waiting else [], spellings.SWITCHES[text], token)
-        if text in spellings.ACCENTS:
+        if text in spellings.ACCENTS and not (text == r"\nabla" and self._comes("_")):
             return _accented(self._argument(token), token)
         if text[1:] in spellings.LETTERS or text[1:] in COMMANDS:
             return [token._replace(kind="word", text=text[1:], style="command")]

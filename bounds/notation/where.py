@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise, product
 
-from greedybounds.bounds.notation.clauses import Clause, Head, Item, family_of, head_of
+from greedybounds.bounds.notation.clauses import Clause, Head, Item, family_of, head_of, phrases_in
 from greedybounds.bounds.notation.conditions import Conditions
 from greedybounds.bounds.notation.cursor import Cursor, flat
 from greedybounds.bounds.notation.errors import Misread, placed, reading
@@ -58,7 +58,7 @@ class _Reader:
     def __init__(self, clauses: Sequence[Clause]) -> None:
         self.scope = Scope()
         self.words, self.shaper = self.scope.words, Shaper(self.scope)
-        self.words.twins = _twins(clauses)
+        self.words.twins, self.words.phrases = _twins(clauses), phrases_in(clauses)
         self.conditions = Conditions(self.shaper)
         self.defined: dict[int, Head] = {}  # by the identity of the clause
 
@@ -223,7 +223,10 @@ class _Reader:
         is_of_matrices = any(sign.text in MATRIX_SIGNS for sign in clause.signs)
         taken = {head.name for head in self.defined.values()}
         for side in clause.sides if clause.signs else []:
-            bare = [item[1:-1] if item[0].is_sign("|", "(|") else item for item in side]
+            joined = map(self.words.joined, side)
+            bare = [
+                item[1:-1] if item[0].is_sign("|", "(|") and item[2:] else item for item in joined
+            ]
             for item, name, length in self._heads(bare, clause):
                 is_a_run = bool(
                     item and not item[0].style and len(item[0].text.partition("_")[0]) > 1

@@ -12,6 +12,7 @@ from greedybounds.bounds.notation.tokens import Token, tokens_of
 
 Kind = Literal["number", "whole", "array", "function", "formula"]  # a formula may have any shape
 _NORM = re.compile(r"\\\||‖|\\l?Vert")
+_LONGEST_PHRASE = 24  # in tokens
 _SUBSCRIPTS = ("op", "TV", "KL", "inf")
 
 
@@ -22,7 +23,22 @@ class Vocabulary:
 
     def __init__(self) -> None:
         self.kinds: dict[str, Kind] = {}
+        self.phrases: set[str] = set()  # names such as N_k(t), |S| or x^+
         self.twins: set[str] = set()  # letters that stand for one thing in bold, and another plain
+
+    def joined(self, tokens: Sequence[Token]) -> list[Token]:
+        """Make one word of each declared phrase."""
+        found, at = [], 0
+        while at < len(tokens):
+            ends = range(min(at + _LONGEST_PHRASE, len(tokens)), at, -1) if self.phrases else ()
+            end = next((end for end in ends if phrase_of(tokens[at:end]) in self.phrases), None)
+            if end is None:
+                found.append(tokens[at])
+            else:
+                text = phrase_of(tokens[at:end])
+                found.append(Token("word", text, tokens[at].at, tokens[end - 1].end, "command"))
+            at = end or at + 1
+        return found
 
     def declared(self, word: str) -> str | None:
         return name if (name := in_ascii(word)) in self.kinds else None
@@ -42,7 +58,7 @@ class Vocabulary:
 
     def split(self, tokens: Sequence[Token], is_tex: bool) -> list[Token]:
         found: list[Token] = []
-        for at, token in enumerate(tokens):
+        for at, token in enumerate(tokens := self.joined(tokens)):
             if token.kind != "word":
                 found.append(token)
                 continue
@@ -142,6 +158,15 @@ class OpenVocabulary(Vocabulary):
         if len(ways[-1]) > 1:
             raise ambiguous(" * ".join(ways[-1][0]), " * ".join(ways[-1][1]))
         return ways[-1][0] if ways[-1] else [word]
+
+
+def phrase_of(tokens: Sequence[Token]) -> str:
+    """Return the tokens as one name, or "" if their braces do not pair up."""
+    texts = [token.text for token in tokens]
+    if texts.count("{") != texts.count("}") or texts[0] in "{}":
+        return ""
+    bars = {"(|": "|", "|)": "|", "{": "", "}": ""}
+    return "".join(bars.get(text, in_ascii(text)) for text in texts)
 
 
 def _is_function(word: str) -> bool:

@@ -1,6 +1,7 @@
 """A statement as a formula, against the same with a Python measure. Both run in this process."""
 
 import time
+from statistics import median
 
 from greedybounds import Box, Theorem, check
 
@@ -29,3 +30,32 @@ def test_a_formula_is_evaluated_20_times_as_fast():
     formula, measured = map(evaluations_a_second, (FORMULA, MEASURED))
     print(f"{formula:,.0f} against {measured:,.0f} a second: {formula / measured:.0f} times")
     assert formula > 20 * measured
+
+
+SCALARS = [
+    (r"\log(1 + x) \le x", "x > -1"),
+    (r"(x + y)^r \le x^r + y^r", r"x, y \ge 0; r \in (0, 1]"),
+    (r"\cosh t \le e^{t^2 / 2}", r"t \in \mathbb{R}"),
+    (r"abc \le 1", "a, b, c > 0; a + b + c = 3"),
+    (r"a + b \le \sqrt{2}", r"a, b \in \mathbb{R}; a^2 + b^2 = 1"),
+]
+MATRICES = [
+    (r"\|AB\|_F \le \|A\| \|B\|_F", r"A, B \in \mathbb{R}^{n \times n}"),
+    (r"B^{-1} \preceq A^{-1}", r"0 \prec A \preceq B"),
+    (r"\log \det A \le \mathrm{tr}(A - I)", r"A \succ 0"),
+    (r"\mathrm{tr}(e^{A + B}) \le \mathrm{tr}(e^A e^B)", r"A, B \in \mathbb{S}^n"),
+    (r"\|x\|^4 \le \|x\|_A^2 \|x\|_{A^{-1}}^2", r"x \in \mathbb{R}^n; A \succ 0"),
+]
+
+
+def seconds(statement, where):
+    start = time.process_time()
+    assert check(Theorem(id="a", statement=statement, where=where), jobs=1).passed
+    return time.process_time() - start
+
+
+def test_a_matrix_statement_takes_at_most_10_scalar_ones():
+    check(FORMULA, jobs=1)
+    scalar, matrix = (median(seconds(*row) for row in rows) for rows in (SCALARS, MATRICES))
+    print(f"median CPU seconds: {scalar:.2f} for numbers, {matrix:.2f} for matrices")
+    assert matrix < 10 * scalar

@@ -18,12 +18,13 @@ from greedybounds.engine.formulas.sizes import Sizes, choices_of
 
 # How far from 1 the numbers may go in each stage, and its share of the work.
 STAGES = ((30.0, 0.5), (1e4, 0.3), (1e12, 0.2))
-_WORK = 1e8  # with no sizes; about a tenth of a second
+_WORK = 8e7  # with no sizes; about a tenth of a second
 _WORK_WITH_SIZES = 7e8
-_WORK_WITH_EQUALITIES = 2  # times as much
+_WORK_WITH_EQUALITIES = 1.5  # times as much
 _DOUBT = 1e-6  # a score that exact arithmetic must explain
 _MOST_JUDGED = 150
 _MOST_JUDGED_WITH_INTEGRALS = 16
+_REPEATS = 12
 _PROPOSALS = 3  # from one climb
 _WIDEST_VALUELESS = 64
 _VALUELESS = 4  # points of one climb, at which floats gave no value, that are judged
@@ -147,9 +148,10 @@ class Search:
         for at in dict.fromkeys(
             above[np.linspace(0, len(above) - 1, _PROPOSALS).astype(int)] if above.size else []
         ):
-            score = float(climbed.scores[at])
-            if self._judged_left <= 0 and score < _DOUBT:
-                return
+            # The best of many scores may owe its place to a lucky estimate of its rounding error.
+            score = float(batch.scores(np.tile(climbed.points[at], (_REPEATS, 1))).min())
+            if score <= least or (self._judged_left <= 0 and score < _DOUBT):
+                continue
             judged = self.plain_version(
                 batch,
                 climbed.points[at],

@@ -59,6 +59,14 @@ def test_each_name_is_shown_with_its_shape():
     ]
 
 
+def test_a_phrase_is_one_name_if_it_is_declared_so():
+    where = r"N_{k}(t), |S| \in \mathbb{N}; x, \nabla f(x) \in \mathbb{R}^n; x^+ := x - \nabla f(x)"
+    problem = read_problem(r"\|x^{+}\| \le N_k(t) \lvert S \rvert", where)
+    assert problem.statement.reading == "‖x^+‖_{2} <= N_k(t) * |S|"
+    with pytest.raises(ValueError, match="not an entry"):
+        read_problem(r"\sum_{t=1}^n N_k(t) \le 1", where)
+
+
 def test_bold_and_plain_letters_differ_if_both_are_declared():
     problem = read_problem(r"\|\mathbf{x}\| \le x", r"\mathbf{x} \in \mathbb{R}^n; x > 0")
     assert problem.statement.reading == "‖x_bold‖_{2} <= x"
@@ -81,6 +89,7 @@ def test_bold_and_plain_letters_differ_if_both_are_declared():
         (r"1 \le \prod_i x_i \cdot a", "a", "in each factor"),
         (r"1 + 3 + \dots + n \le 1", r"\dots", "steps of 1"),
         (r"1 \le \mathbb{E}(Z - 1)^2", "(Z", "ambiguous"),
+        (r"1 \le \max_{0 \le s \le 1} s", r"\max", "only over whole numbers"),
         (r"1 \le a(b)", "a(b)", "a function of b"),
         (r"Z \le 1", r"\le", "Z is random"),
         (r"A \le B", r"\le", "preceq"),
