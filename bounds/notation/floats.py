@@ -17,6 +17,7 @@ from greedybounds.bounds.notation.tree import Node
 _WORK_OF_A_CALL = 1500  # as many entries take as long as one call of numpy, with its bookkeeping
 _WORK_OF_AN_ENTRY = {"function": 4, "pow": 6, "array": 4}
 _WORK_OF_A_DECOMPOSITION = 150  # for each entry of the matrix
+_TINY = 1e-300
 _JITTER = 2e-14
 _ROUNDED = (
     "add",
@@ -100,6 +101,8 @@ class Floats:
         if self._rng is None or node.is_whole or node.op not in _ROUNDED:
             return value
         moves = _JITTER * self._rng.uniform(-1, 1, value.shape)
+        if node.op in ("function", "pow", "chance"):  # these may have underflowed or overflowed
+            value = np.minimum(value, 1 / _TINY) + _TINY
         return np.asarray(value * (1 + moves))
 
 

@@ -31,6 +31,7 @@ _FUNCTIONS = {
     "Gamma": ("Gamma(#0)", r"\Gamma\left(#0\right)"),
     "Phi": ("Phi(#0)", r"\Phi\left(#0\right)"),
 }
+_OPERATORS = ("log", "exp", "min", "max", "det", "sin", "cos", "tan", "sinh", "cosh", "tanh")
 _CONSTANTS = {"pi": ("pi", r"\pi"), "e": ("e", "e"), "inf": ("∞", r"\infty")}
 
 
@@ -44,7 +45,8 @@ def tex(node: Node) -> str:
 
 def call_templates(called: str, count: int) -> tuple[str, str]:
     parts = ", ".join(f"#{at}" for at in range(count))
-    default = f"{called}({parts})", rf"{name_in_tex(called)}\left({parts}\right)"
+    head = f"\\{called}" if called in _OPERATORS else name_in_tex(called)
+    default = f"{called}({parts})", rf"{head}\left({parts}\right)"
     return _FUNCTIONS.get(called, default)
 
 

@@ -198,7 +198,7 @@ def _links(
                 has_constant=True,
                 up_to_logs=hides_logs,
                 is_reversed=is_lower,
-                quantity="the measured part",
+                quantity="the part with no constant",
             )
             for top, bottom, is_lower in without_constants(small, link.sign, big, unknown)
         ]

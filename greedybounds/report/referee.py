@@ -24,6 +24,8 @@ _UNSAFE = re.compile(
 
 def paragraph(result: TheoremResult) -> str:
     """It needs amsmath and amssymb."""
+    if result.failing and not result.has_measure and result.verdict == "violated":
+        result = result.failing.model_copy(update={"id": result.id})  # the link that fails
     points = result.evidence()
     is_safe = _SAFE_TEX.fullmatch(result.formula) and not _UNSAFE.search(result.formula)
     claim = rf"\[ {result.formula} \]" if is_safe else latex_text(result.statement)
@@ -55,6 +57,8 @@ def _at(point: Measured, result: TheoremResult) -> str:
     sides = point.exact or [wording.number(each or 0, 7) for each in (point.measured, point.bound)]
     left, right = map(_number, sides)
     unit = ", with $C = 1$" if result.has_constant else ""
+    if not result.has_measure and result.quantity != "the left side":
+        return f"{opening} {latex_text(result.quantity)} is ${left}$, against ${right}${unit}."
     return f"{opening} the left side is ${left}$ and the right side is ${right}${unit}."
 
 

@@ -229,7 +229,9 @@ def repair_outcome(repair: Repair, has_measure: bool = True) -> str:
 def about_repairs(result: TheoremResult) -> str:
     if result.verdict != "violated":
         return ""
-    can_be_repaired = result.reproduction or not (result.has_measure or "/step-" in result.id)
+    can_be_repaired = result.reproduction or not (
+        result.has_measure or result.has_constant or "/step-" in result.id
+    )
     if result.repair_runs is None and can_be_repaired and not result.repair_note:
         return "To seek a statement that survives, add --repair (in Python, repair=True)."
     return result.repair_note

@@ -18,6 +18,7 @@ from greedybounds.engine.formulas.layout import Layout
 # constant it is a log ratio. These two lie under any such score.
 NO_VALUE = -1e4  # the point meets the hypotheses, but floats give no value there
 OUTSIDE = -2e4  # it does not meet them. The further it is from them, the lower it scores
+_EMPTY_TIE = -2.0
 SOLVED = 1e-10  # the share by which the sides of an equality may differ
 _LEAST = 1e-280  # smaller numbers may have underflowed
 _MOST_WORK = 4e7  # for one batch
@@ -95,7 +96,7 @@ class Batch:
                 if self.link.has_constant:
                     noise += 300 * (moves[0] / np.abs(small[rows]) + moves[1] / big[rows])
                 else:
-                    noise += 2 * (moves[0] + moves[1]) / (scale[rows] + _LEAST)
+                    noise += 10 * (moves[0] + moves[1]) / (scale[rows] + _LEAST)
             found[rows] -= np.fmin(noise, 1000)
         return np.where(misses > 0, OUTSIDE - np.log1p(misses), found)
 
@@ -106,6 +107,8 @@ class Batch:
         else:
             gap = np.abs(small - big) if self.link.sign == "=" else small - big
             found = gap / (scale + _LEAST)
+            if self.link.sign != "<":  # 0 against 0 does not show that a bound is tight
+                found = np.where(scale < _LEAST, _EMPTY_TIE, found)
         return np.where(np.isfinite(found) & np.isfinite(small + big), found, NO_VALUE)
 
     def sides(self, frame: Frame, count: int) -> list[Array]:

@@ -7,6 +7,7 @@ from greedybounds.engine.formulas.batch import NO_VALUE, Batch
 from greedybounds.engine.formulas.layout import Layout
 
 _DIGITS = (1, 2, 3, 4, 6, 9, 12, 15)
+_SCALES = np.array([[1], [2], [0.5], [10], [0.1]])
 _MOST_COLUMNS = 40  # that are made plain one by one
 
 
@@ -35,8 +36,13 @@ def roundings(layout: Layout, point: Array) -> Array:
 
 
 def simplified(batch: Batch, point: Array, least_score: float) -> Array:
-    """Change one number at a time to the plainest that keeps this score."""
+    """Change each variable's scale, and then each number, to the plainest that keeps this score."""
     layout = batch.layout
+    for columns in (slice(None), *layout.columns.values()):  # first, a scale near 1
+        if size := np.abs(point[columns]).max(initial=0):
+            points = np.tile(point, (len(_SCALES), 1))
+            points[:, columns] = _SCALES * (point[columns] / size)
+            point = _first_kept(batch, points, least_score, point)
     for at in range(layout.width if layout.width <= _MOST_COLUMNS else 0):
         here = point[at : at + 1]
         options = [
@@ -51,16 +57,20 @@ def simplified(batch: Batch, point: Array, least_score: float) -> Array:
         ]
         points = np.tile(point, (len(options), 1))
         points[:, at] = options
-        points = layout.shaped(points)
-        scores = batch.scores(points)
-        if (kept := np.flatnonzero((scores >= least_score) & (scores > NO_VALUE))).size:
-            point = points[kept[0]]
+        point = _first_kept(batch, points, least_score, point)
     return point
+
+
+def _first_kept(batch: Batch, points: Array, least_score: float, otherwise: Array) -> Array:
+    points = batch.layout.shaped(points)
+    scores = batch.scores(points)
+    kept = points[(scores >= least_score) & (scores > NO_VALUE)]
+    return kept[0] if len(kept) else otherwise
 
 
 def plainest_first(points: Array) -> Array:
     """Put those first whose numbers are nearest to 1 in size, or are 0."""
     logs = np.abs(np.log(np.where(points == 0, 1, np.abs(points))))
-    points = np.unique(points[np.argsort(logs.max(axis=1, initial=0), kind="stable")][:50], axis=0)
-    logs = np.abs(np.log(np.where(points == 0, 1, np.abs(points))))
-    return points[np.argsort(logs.max(axis=1, initial=0), kind="stable")]
+    ordered = points[np.argsort(logs.max(axis=1, initial=0), kind="stable")]
+    distinct = list(dict.fromkeys(map(tuple, ordered[:50])))
+    return np.array(distinct).reshape(len(distinct), points.shape[1])

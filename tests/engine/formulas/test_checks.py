@@ -35,6 +35,7 @@ A^{1/2} \preceq B^{1/2} @ A, B \in \mathbb{S}^n; 0 \prec A \preceq B @ 1/2 @ 3/2
 E[e^{sX}] \le e^{s^2 (b-a)^2/8} @ a < b; X \sim \mathrm{Any}(a, b); E[X] = 0; s > 0 @ /8 @ /9
 \Pr[Z - d \ge 2\sqrt{d t} + 2t] \le e^{-t} @ Z \sim \chi^2_d; t > 0 @ + 2t @ + t
 \int_x^\infty e^{-t^2/2} dt \le e^{-x^2/2} / x @ x > 0 @ / x @ / (x + 1)
+0.14 \le \Pr[Z \ge r + 1/r \mid Z \ge r] @ Z \sim N(0, 1); r \ge 1 @ 0.14 @ 0.144
 \log(1+x) = x + O(x^2) @ |x| \le 1/2 @ x^2 @ |x|^3
 \|x\|_1 \le C \sqrt{n} \|x\|_2 @ x \in \mathbb{R}^n @ \sqrt{n} @ n^{1/4}
 """.strip().splitlines()
@@ -104,11 +105,17 @@ def test_what_was_not_tested_is_no_pass(statement, where, reason):
     assert re.search(reason, result.reason)
 
 
+def test_a_tie_at_0_does_not_make_a_bound_tight():
+    result = checked(r"ab \le 5 (a^2 + b^2)", r"a, b \in \mathbb{R}")
+    assert (result.verdict, result.constant) == ("holds", pytest.approx(0.1, rel=0.02))
+
+
 def test_each_link_of_a_chain_is_a_step():
     result = checked(r"2ab \le a^2 + b^2 \le (a + b)^2 = a^2 + 2ab + b^2", r"a, b \in \mathbb{R}")
     assert [step.verdict for step in result.steps] == ["tight", "violated", "tight"]
     assert (result.verdict, result.failed_step, result.certified) == ("violated", 2, True)
     assert result.counterexample["a"] * result.counterexample["b"] < 0
+    assert result.steps[1].formula + r" \]" in paragraph(result)
 
 
 def test_repairs_give_the_least_constant_and_the_range():
