@@ -44,7 +44,7 @@ def _at(use: Token, tokens: list[Token]) -> list[Token]:
 
 
 def _written(text: str) -> list[Token]:
-    return list(tokens_of(text, ""))
+    return [each for each in tokens_of(text, "") if each.text != SPACE]
 
 
 def _name(stream: Stream) -> str:

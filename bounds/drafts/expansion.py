@@ -32,8 +32,8 @@ class Expander:
         self._conditions, self._branches = dict(_CONDITIONS), list[bool | None]()
         self._packages: set[str] = set()
 
-    def expand(self, tokens: list[Token]) -> Iterator[Token]:
-        stream = Stream(tokens)
+    def expand(self, tokens: list[Token], is_a_document: bool = True) -> Iterator[Token]:
+        stream = Stream(tokens, is_a_document)
         unread, use, made_before = len(stream), tokens[0] if tokens else None, self._made
         while stream:
             is_as_written = len(stream) <= unread
@@ -41,10 +41,11 @@ class Expander:
             if is_as_written:
                 use, made_before = token, self._made
             if token.text in self._macros and not token.is_final:
+                in_vain = stream.scanned_in_vain
                 found = self._macros[token.text].expanded(token, stream)
                 unread = min(unread, len(stream))
                 stream.push(found)
-                self._count(len(found) + 1, token)
+                self._count(1 + len(found) + stream.scanned_in_vain - in_vain, token)
                 if use and self._made - made_before > _MOST_FROM_ONE_USE:
                     stream.keep_last(unread)
                     stream.push([self._given_up(use)])
@@ -116,7 +117,7 @@ class Expander:
         elif text in (CHECK, ASSUME):
             clauses = list(tokens_of(token.detail.replace("%", r"\%"), token.file, token.line))
             yield token
-            yield from self.expand(clauses)
+            yield from self.expand(clauses, is_a_document=False)
             yield token._replace(detail="")  # a second one closes its clauses
         else:
             self._follow_groups(text)

@@ -59,8 +59,11 @@ def without_layout(tokens: list[Token]) -> Iterator[Token]:
             if script := stream.argument():  # a macro leaves an empty one where it has no option
                 stream.push(_in_braces(token, script))
                 yield token
+        elif token.text == "{" and stream.accepts("}"):
+            if stream.peek() in ("^", "_"):  # an empty group matters only as the base of a script
+                yield from _in_braces(token, [])
         elif token.text == "{" and stream.peek() in _BARS:
-            inside = stream.until(["}"])
+            inside = stream.group()
             if text_of(inside) not in _BARS:  # braces round a bar alone only keep it small
                 inside.append(token.saying("}"))
                 yield token
@@ -121,4 +124,4 @@ def _skip_the_size(stream: Stream) -> None:
         opening = stream.take()
         inside = stream.until(["]"])
         if not _SIZE.fullmatch(text_of(inside).lstrip("-")):
-            stream.push([opening, *inside, opening.saying("]")])
+            stream.push([opening, *inside, opening.saying("]")] if inside else [opening])

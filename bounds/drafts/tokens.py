@@ -11,6 +11,9 @@ from pylatexenc.macrospec import LatexContextDb
 SPACE, PARAGRAPH = " ", "\n\n"
 CHECK, ASSUME = "% check:", "% assume:"
 
+_DEPTH = {"{": 1, "}": -1}
+_LONGEST_SCAN = 5000  # tokens, for the end of an argument that is not in braces
+_MOST_IN_VAIN = 3_000_000
 _MARK = re.compile(r"[%\s]*(check|assume)\s*:(.*)", re.IGNORECASE | re.DOTALL)
 _REST_OF_A_NAME = re.compile(r"@[@A-Za-z]*")  # in packages, @ is a letter
 _VERBATIM = re.compile(
@@ -90,8 +93,9 @@ def text_of(tokens: Iterable[Token]) -> str:
 class Stream:
     """Tokens that are read one by one, and that more can be put in front of."""
 
-    def __init__(self, tokens: Iterable[Token]) -> None:
-        self._rest = list(tokens)[::-1]
+    def __init__(self, tokens: Iterable[Token], is_a_document: bool = False) -> None:
+        self._rest, self._is_a_document = list(tokens)[::-1], is_a_document
+        self.scanned_in_vain = 0
 
     def __len__(self) -> int:
         return len(self._rest)
@@ -122,20 +126,38 @@ class Stream:
         return True
 
     def until(self, ending: Sequence[str]) -> list[Token]:
-        """Take all up to an ending that lies outside braces, and return what came before it."""
+        """Take all up to an ending that lies outside braces, and return what came before it.
+
+        If none comes within the paragraph, nothing is taken.
+        """
+        found, depth = list[Token](), 0
+        while self and len(found) < _LONGEST_SCAN and self._rest[-1].text != PARAGRAPH:
+            found.append(self.take())
+            depth += _DEPTH.get(found[-1].text, 0)
+            if depth <= 0 and [each.text for each in found[-len(ending) :]] == list(ending):
+                return found[: -len(ending)]
+        self.push(found)
+        self.scanned_in_vain += len(found)
+        if self.scanned_in_vain > _MOST_IN_VAIN:
+            raise ValueError(f"{found[0].place}: too many arguments lack their {ending[0]}")
+        return []
+
+    def group(self) -> list[Token]:
+        """Take the rest of a group whose opening brace has been taken."""
         found, depth = list[Token](), 0
         while self:
             found.append(self.take())
-            depth += {"{": 1, "}": -1}.get(found[-1].text, 0)
-            is_outside = depth < 0 if ending[-1] == "}" else depth <= 0
-            if is_outside and [each.text for each in found[-len(ending) :]] == list(ending):
-                return found[: -len(ending)]
+            depth += _DEPTH.get(found[-1].text, 0)
+            if depth < 0:
+                return found[:-1]
+        if found and self._is_a_document:
+            raise ValueError(f"{found[0].place}: a brace is opened here and never closed")
         return found
 
     def argument(self) -> list[Token]:
         """Take one token, or a group without its braces."""
         if self.accepts("{"):
-            return self.until(["}"])
+            return self.group()
         self.skip_spaces()
         return [self.take()] if self and self.peek() != "}" else []
 

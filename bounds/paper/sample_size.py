@@ -4,7 +4,7 @@ Setting: the rows that Algorithm 1 chooses in one greedy episode. Besides the ad
 contexts have random means whose size falls by a factor of "spread" over the coordinates.
 Guarantee: the restricted eigenvalue (RE) of those rows turns positive after about w^2 of them.
 Condition: the contexts' spread is about even over the coordinates. With the perturbation, their
-standard deviations differ by a factor of 2 at most. The constant grows like log k, as the best of
+standard deviations differ by a factor of 2 at most. The constant grows with log k, as the best of
 many arms varies little along the estimate. If the means are coins, it can grow like 2^k.
 """
 
@@ -104,7 +104,8 @@ def about_width(id: str, bound: str, **options: object) -> Claim:
 
 
 BY_ARMS: Values = {
-    "along": "k",
+    "along": "log(k)",
+    "axis": "log(k)",
     "grid": (2, 6, 24, 128, 1024),
     "at": lambda k: greedy_rows(96, {"p": 96, "s": 1}, k=k, adversary="cancel"),
     "runs_by_point": (48, 24, 16, 16, 24),
@@ -144,8 +145,8 @@ CLAIMS = [
         statement="About w² rounds are enough, whatever the number of arms.",
         expected="violated",
         why="The runs of tmin-arms, read against w² alone.",
-        finding="The sample size needs a factor of log k, which the paper's notation hides. The "
-        "best of k arms varies about 1 / log k as much along the estimate.",
+        finding="The sample size grows with the arms, by about √(log k) up to k = 1024, which the "
+        "paper's notation hides. The best of many arms varies little along the estimate.",
         **BY_ARMS,
     ),
     AS_READ.slice(

@@ -16,20 +16,20 @@ def unreadable(theorem: Marked) -> TheoremResult:
         expected=["tight", "holds"],
         statement=theorem.statement,
         location=theorem.location,
+        has_measure=False,
         reason=" ".join([f"It cannot be read: {theorem.problem}", *theorem.draft.notes[:1]]),
     )
 
 
 def add_places(result: TheoremResult, theorem: Theorem) -> None:
     result.location = theorem.location
-    if not isinstance(theorem, Marked):
-        return
-    places = theorem.written.step_locations
+    places = theorem.written.step_locations if isinstance(theorem, Marked) else []
     if len(places) != len(result.steps):
         places = [theorem.location] * len(result.steps)
     for step, place in zip(result.steps, places, strict=True):
         step.location = place
-    result.notes += [f"This was not read: {remark}" for remark in theorem.written.remarks]
+    if isinstance(theorem, Marked):
+        result.notes += [f"This was not read: {remark}" for remark in theorem.written.remarks]
 
 
 def counts(theorems: Iterable[Marked]) -> list[DraftCount]:

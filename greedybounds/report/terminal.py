@@ -1,6 +1,7 @@
 """Results as plain text. pytest's summary uses this, so it does not import matplotlib."""
 
 import io
+import re
 from collections.abc import Sequence
 from textwrap import indent
 
@@ -24,49 +25,65 @@ def results_table(results: Sequence[Judged]) -> str:
 
 
 def theorem_text(result: TheoremResult) -> str:
-    reading = [f"Read as: {result.reading}"] if result.reading else []
-    reading += [f"Where: {result.domain}"] if result.domain and not result.has_measure else []
-    lines = [_heading(result), result.statement, *reading, result.reason]
-    facts = wording.theorem_facts(result)
-    shown = (
-        "Compares",
-        "Counterexample",
-        "A failing run",
-        "Worst setting",
-        *instance_facts(result),
-        "Notes",
-    )
-    lines += [f"{name}: {facts[name]}" for name in shown if name in facts]
-    if result.counterexample_command:
-        lines.append(f"Measure it again with: {result.counterexample_command}")
-    for repair in result.repairs:
-        lines.append(f"Repair: {wording.repair_text(repair)}")
-        lines += [
-            f"Its verdict: {wording.repair_outcome(repair, result.has_measure)}",
-            f"In LaTeX: {repair.formula}",
-        ]
-    if about := wording.about_repairs(result):
-        lines.append(about)
+    if result.location and not result.has_measure:
+        return _formula_of_a_draft(result)
+    lines = [_heading(result, result.id), result.statement, *_reading(result), result.reason]
     below = [
         plain_table(t) for t in (tables.profile_slopes(result), tables.steps(result)) if len(t)
     ]
     if result.failing:
         below.append(theorem_text(result.failing))
-    return "\n\n".join([_hanging(lines), *(indent(part, "  ") for part in below)])
+    opening = _hanging([*lines, *_facts(result), *_repairs(result)])
+    return "\n\n".join([opening, *(indent(part, "  ") for part in below)])
 
 
-def _heading(result: TheoremResult) -> str:
+def _formula_of_a_draft(result: TheoremResult) -> str:
+    """The author has the formula at hand, so of a chain only the link that fails is shown."""
+    shown = result.failing or next((step for step in result.steps if not step.passed), result)
+    shown = shown.model_copy(update={"notes": list(dict.fromkeys(shown.notes + result.notes))})
+    heading = f"{_heading(shown, result.id)}: {shown.reason.removeprefix('Violated: ')}"
+    reading = _reading(shown) or [shown.statement]
+    return _hanging([heading, *reading, *_facts(shown), *_repairs(result)])
+
+
+def _heading(result: TheoremResult, id: str) -> str:
     """It opens with FILE:LINE where there is one, as editors can follow that."""
     if not result.location:
-        return f"{result.id}: {wording.verdict(result)}"
-    name = "" if result.location.endswith(result.id) else f" ({result.id})"
-    return f"{result.location}: {wording.verdict(result)}{name}"
+        return f"{id}: {wording.verdict(result)}"
+    is_a_place = re.search(r"\.tex:\d+$", id)
+    return f"{result.location}: {result.verdict}" + ("" if is_a_place else f" ({id})")
+
+
+def _reading(result: TheoremResult) -> list[str]:
+    lines = [f"Read as: {result.reading}"] if result.reading else []
+    return lines + ([f"Where: {result.domain}"] if result.domain and not result.has_measure else [])
+
+
+def _facts(result: TheoremResult) -> list[str]:
+    facts = wording.theorem_facts(result)
+    shown = ["Compares", "Counterexample", "A failing run", "Worst setting"]
+    shown += [*instance_facts(result), "Notes"]
+    lines = [f"{name}: {facts[name]}" for name in shown if name in facts]
+    if result.counterexample_command:
+        lines.append(f"Measure it again with: {result.counterexample_command}")
+    return lines
+
+
+def _repairs(result: TheoremResult) -> list[str]:
+    lines = []
+    for repair in result.repairs:
+        lines += [
+            f"Repair: {wording.repair_text(repair)}",
+            f"Its verdict: {wording.repair_outcome(repair, result.has_measure)}",
+            f"In LaTeX: {repair.formula}",
+        ]
+    return [*lines, *filter(None, [wording.about_repairs(result)])]
 
 
 def drafts_text(report: Report) -> str:
     """Give each pass one line, and then each failure in full."""
     passes = [
-        wording.one_line(f"{_heading(each)}: {each.reading}")
+        wording.one_line(f"{_heading(each, each.id)}: {each.reading}")
         for each in report.theorems
         if each.passed
     ]

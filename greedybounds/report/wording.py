@@ -386,7 +386,7 @@ def share_checked(count: DraftCount) -> str:
         words += f"They also cover {counted(count.equalities_checked, 'equation')}. "
     if count.unreadable:
         words += f"{counted(count.unreadable, 'more marked formula')} could not be read. "
-    return " ".join([words + "The rest is not checked.", *count.notes])
+    return " ".join([words + "Nothing else was checked.", *count.notes])
 
 
 def fit_facts(fit: Fit) -> dict[str, str]:

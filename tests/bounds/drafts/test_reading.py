@@ -194,3 +194,10 @@ def test_a_file_that_includes_itself_is_refused(read):
 def test_a_mark_is_never_dropped_in_silence(read, text, problem):
     [found] = marked(read(text))
     assert problem in found.problem
+
+
+def test_an_argument_that_lacks_its_end_does_not_swallow_the_draft(read):
+    draft = read("\\def\\a#1\\stop{}\\newcommand{\\b}[1][]{}\\a x \\b[\n\n% check:\n$1 < 2$")
+    assert [each.text for each in marked(draft)] == ["1 < 2"]
+    with pytest.raises(ValueError, match=r"main\.tex:2: a brace"):
+        read("\n\\def\\a{x\n% check:\n$1 < 2$")
