@@ -322,7 +322,7 @@ class _Reader:
             )
         for _, name, _ in self._heads(clause.sides[0], clause):
             law = self._any(name, *parameters) if word == "Any" else LAWS[word][2](*parameters)
-            random = self.scope.randoms[name] = self.scope.randoms[name]._replace(law=law)
+            random = self.scope.randoms[name] = Random(law, self.scope.randoms[name].count)
             copies = (
                 f" in each of {plain(random.count)} independent entries" if random.count else ""
             )
