@@ -89,7 +89,9 @@ def drafts_text(report: Report) -> str:
     ]
     failures = [theorem_text(each) for each in report.theorems if not each.passed]
     counts = [wording.one_line(wording.share_checked(each)) for each in report.drafts]
-    ending = f"Verdicts: {wording.tally(report.theorems)}. {summary.A_PASS}"
+    ending = f"Verdicts: {wording.tally(report.theorems)}."
+    if passes:
+        ending += f" {summary.A_PASS}"
     return "\n\n".join(filter(None, ["\n".join(passes), *failures, "\n".join([*counts, ending])]))
 
 

@@ -31,7 +31,11 @@ def test_each_failure_has_its_line_and_the_rest_are_checked(draft, cli):
     status, out, _ = cli("check", "draft.tex", "--jobs", 1, "--out", "out")
     starts = [line.split(" (")[0].split(": ")[:2] for line in out.splitlines() if ".tex:" in line]
     assert status == 1
-    assert starts == [["draft.tex:9", "tight"], ["draft.tex:6", "violated"], ["draft.tex:11", "error"]]
+    assert starts == [
+        ["draft.tex:9", "tight"],
+        ["draft.tex:6", "violated"],
+        ["draft.tex:11", "error"],
+    ]
     assert "1 of 3 displayed and 1 of 1 inline. 1 more marked formula could not be read" in out
     assert "1 of 3 displayed" in Path("out/report.html").read_text("utf-8")
 
@@ -42,7 +46,9 @@ def test_each_failure_has_its_line_and_the_rest_are_checked(draft, cli):
 def test_python_gives_ids_and_locations(draft):
     chain, inline, unreadable = gb.check(Path("draft.tex"), jobs=1).theorems
     assert [each.id for each in (chain, inline)] == ["eq:square", "draft.tex:9"]
-    assert [each.location for each in (chain, *chain.steps)] == [f"draft.tex:{n}" for n in (4, 5, 6)]
+    assert [each.location for each in (chain, *chain.steps)] == [
+        f"draft.tex:{n}" for n in (4, 5, 6)
+    ]
     assert (chain.verdict, chain.certified, chain.failed_step) == ("violated", True, 2)
     assert (unreadable.verdict, "undefined" in unreadable.reason) == ("error", True)
 
