@@ -90,6 +90,8 @@ def _index(out: Renderer, rows: Sequence[summary.Row], anchors: Anchors) -> Bloc
                 about = "; ".join(filter(None, [about, f"C = {constant}"]))
         elif result:
             about = wording.closeness(result)
+            if result.failing and not result.has_measure:  # a whole chain is too long for a row
+                tex = result.failing.formula
         formula = out.formula(tex, result.statement if result else tex, f"_{anchor}", inline=True)
         return [
             [out.link(name, anchor), out.note(result.title if result else "")],
@@ -103,7 +105,8 @@ def _index(out: Renderer, rows: Sequence[summary.Row], anchors: Anchors) -> Bloc
     header = ["Claim", "Bound", "Answer", "Worst ratio"][:columns]
     is_paper = any(wording.is_papers(row.main.id) for row in rows)
     key = out.paragraph(summary.PAPER_KEY if is_paper else summary.THEOREMS_KEY, style="quiet")
-    return [out.index(header, [row[:columns] for row in table]), key]
+    has_runs = any(row.main.theorem is None or row.main.theorem.has_measure for row in rows)
+    return [out.index(header, [row[:columns] for row in table]), key if has_runs else None]
 
 
 def _row_answer(out: Renderer, row: summary.Row, anchors: Anchors) -> list[str]:

@@ -75,6 +75,8 @@ def by_name(
 def script(result: TheoremResult, folders: Sequence[Path]) -> Script:
     """The user's files are looked for from each of the folders in turn."""
     stored = result.reproduction
+    if not result.has_measure:
+        return Script("", [], "it has no measure. --format latex gives the values to put in")
     if stored is None:
         why = "the report does not say where its measure is, as it is of a table or an old release"
         return Script("", [], why)
