@@ -58,7 +58,8 @@ def exported(
         for name, parts in _tables(report, for_a_paper=True).items():
             files[folder / "tables" / f"{name}.tex"] = markup.latex_table(*parts)
         for name, result in scripts.file_names(scripts.violated_among(report.theorems)).items():
-            if result.at_counterexample:
+            is_a_chain = result.failing and not result.has_measure  # its link has a paragraph
+            if result.at_counterexample and not is_a_chain:
                 files[folder / "counterexamples" / f"{name}.tex"] = referee.paragraph(result)
     if "csv" in formats:
         for name, [table] in _tables(report, for_a_paper=False).items():
