@@ -40,6 +40,7 @@ class Floats:
     def __init__(self, seed: int | None = None) -> None:
         self.work = 0.0  # a measure of time that is the same on every machine
         self.most_work = math.inf
+        self._open_limits = 0  # a quadrature sees to its own terms that overflow
         self._rng = None if seed is None else np.random.default_rng(seed)
 
     def array(self, values: Any) -> Any:
@@ -88,7 +89,13 @@ class Floats:
         return np.where(is_usable[(..., *(None,) * axes)], found, np.nan)
 
     def limit(self, node: Node, frame: Frame) -> Any:
-        return getattr(stretches if node.op == "chance" else quadrature, node.op)(node, frame)
+        if node.op == "chance":
+            return stretches.chance(node, frame)
+        self._open_limits += 1
+        try:
+            return getattr(quadrature, node.op)(node, frame)
+        finally:
+            self._open_limits -= 1
 
     def edges(self, cuts: list[Callable[[], Any]], low: Any, high: Any) -> list[Any]:
         return quadrature.edges([cut() for cut in cuts], low, high)
@@ -101,8 +108,8 @@ class Floats:
         if self._rng is None or node.is_whole or node.op not in _ROUNDED:
             return value
         moves = _JITTER * self._rng.uniform(-1, 1, value.shape)
-        if node.op in ("function", "pow", "chance"):  # these may have underflowed or overflowed
-            value = np.minimum(value, 1 / _TINY) + _TINY
+        if node.op in ("function", "pow", "chance") and not self._open_limits:
+            value = np.minimum(value, 1 / _TINY) + _TINY  # it may have overflowed or underflowed
         return np.asarray(value * (1 + moves))
 
 

@@ -36,6 +36,7 @@ E[e^{sX}] \le e^{s^2 (b-a)^2/8} @ a < b; X \sim \mathrm{Any}(a, b); E[X] = 0; s 
 \Pr[Z - d \ge 2\sqrt{d t} + 2t] \le e^{-t} @ Z \sim \chi^2_d; t > 0 @ + 2t @ + t
 \int_x^\infty e^{-t^2/2} dt \le e^{-x^2/2} / x @ x > 0 @ / x @ / (x + 1)
 0.14 \le \Pr[Z \ge r + 1/r \mid Z \ge r] @ Z \sim N(0, 1); r \ge 1 @ 0.14 @ 0.144
+E[e^{s (Z^2 - 1)}] \le e^{2 s^2} @ Z \sim N(0, 1); |s| < 0.25 @ 0.25 @ 0.5
 \log(1+x) = x + O(x^2) @ |x| \le 1/2 @ x^2 @ |x|^3
 \|x\|_1 \le C \sqrt{n} \|x\|_2 @ x \in \mathbb{R}^n @ \sqrt{n} @ n^{1/4}
 """.strip().splitlines()
