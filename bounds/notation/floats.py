@@ -17,6 +17,7 @@ from greedybounds.bounds.notation.tree import Node
 _WORK_OF_A_CALL = 1500  # as many entries take as long as one call of numpy, with its bookkeeping
 _WORK_OF_AN_ENTRY = {"function": 4, "pow": 6, "array": 4}
 _WORK_OF_A_DECOMPOSITION = 150  # for each entry of the matrix
+_TINY = 1e-300
 _JITTER = 2e-14
 _ROUNDED = (
     "add",
@@ -72,6 +73,12 @@ class Floats:
         if name == "largest":
             return matrix.max(axis=-1)
         self.work += _WORK_OF_A_DECOMPOSITION * matrix.size
+        if self._rng is not None:  # a decomposition is exact only for a matrix near this one
+            moves = self._rng.uniform(-1, 1, (*matrix.shape[:-2], *(max(matrix.shape[-2:]),) * 2))
+            moves = (moves + np.swapaxes(moves, -1, -2))[
+                ..., : matrix.shape[-2], : matrix.shape[-1]
+            ]
+            matrix = matrix + _JITTER * moves * np.abs(matrix).max(axis=(-1, -2), keepdims=True)
         is_usable = (np.abs(matrix) < 1e150).all(axis=(-1, -2))
         if name in ("eigenvalues", "matrix_log", "spectral_power"):
             is_usable &= _is_symmetric(matrix)
@@ -94,8 +101,8 @@ class Floats:
         if self._rng is None or node.is_whole or node.op not in _ROUNDED:
             return value
         moves = _JITTER * self._rng.uniform(-1, 1, value.shape)
-        if node.value in ("eigenvalues", "singular_values"):  # each is as uncertain as the largest
-            return value + moves * np.abs(value).max(axis=-1, keepdims=True)
+        if node.op in ("function", "pow", "chance"):  # these may have underflowed or overflowed
+            value = np.minimum(value, 1 / _TINY) + _TINY
         return np.asarray(value * (1 + moves))
 
 
