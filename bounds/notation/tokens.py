@@ -47,7 +47,11 @@ def tokens_of(text: str) -> list[Token]:
         tokens = [token for token in tokens if not token.is_sign("~")]  # it is a space in TeX
     for token in tokens:
         if token.kind == "sign" and token.text not in spellings.PLAIN_SIGNS:
-            raise Misread(f"{token.text} cannot stand in a formula", token.at)
+            is_a_command = token.text.startswith("\\") and token.text[1:].isalpha()
+            cause = (
+                "is not a known command or macro" if is_a_command else "cannot stand in a formula"
+            )
+            raise Misread(f"{token.text} {cause}", token.at)
         if token.kind == "number":
             _require_one_number(token, is_tex="\\" in text)
     return tokens

@@ -1,5 +1,6 @@
 """What a result and a report say about the draft that their formulas come from."""
 
+import re
 from collections.abc import Iterable
 
 from greedybounds.bounds.drafts.statements import Draft
@@ -10,6 +11,7 @@ from greedybounds.results.theorems import TheoremResult
 
 
 def unreadable(theorem: Marked) -> TheoremResult:
+    problem = re.sub(r"\b(in|to) where\b", r"\1 the mark", theorem.problem)
     return TheoremResult(
         id=theorem.id,
         verdict="error",
@@ -17,7 +19,7 @@ def unreadable(theorem: Marked) -> TheoremResult:
         statement=theorem.statement,
         location=theorem.location,
         has_measure=False,
-        reason=" ".join([f"It cannot be read: {theorem.problem}", *theorem.draft.notes[:1]]),
+        reason=" ".join([problem, *theorem.draft.notes[:1]]),
     )
 
 

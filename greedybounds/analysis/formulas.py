@@ -39,6 +39,13 @@ def higher_further_out(ratio: float, place: str) -> str:
     return f"The ratio seems to level off, but it is {ratio:.3g} at {place}."
 
 
+def closing_in(name: str, size: int) -> str:
+    return (
+        f"It holds up to {name} = {size}, but its sides close in so fast that it may fail further "
+        f"out. To look there, add the clause {name} >= {8 * size}."
+    )
+
+
 def solved(names: Sequence[str]) -> str:
     return (
         f"A number in {' and '.join(names)} is the exact solution of an equality among the "

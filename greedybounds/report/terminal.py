@@ -75,7 +75,7 @@ def _repairs(result: TheoremResult) -> list[str]:
         lines += [
             f"Repair: {wording.repair_text(repair)}",
             f"Its verdict: {wording.repair_outcome(repair, result.has_measure)}",
-            f"In LaTeX: {repair.formula}",
+            f"In LaTeX: {repair.formula}" + (", under that condition" if repair.given else ""),
         ]
     return [*lines, *filter(None, [wording.about_repairs(result)])]
 

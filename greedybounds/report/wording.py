@@ -335,6 +335,8 @@ def _counterexample(found: Measured, result: TheoremResult) -> str:
     if found.measured is None or found.bound is None:
         return text
     left, right = found.exact or (number(found.measured, 7), number(found.bound, 7))
+    if not (result.has_measure or result.has_constant):  # its sides may have any sign
+        return f"{where}{result.quantity} is {left} against {right}"
     unit = " with C = 1" if result.has_constant else ""
     return f"{text} ({result.quantity} = {left} against {right}{unit})"
 
@@ -381,11 +383,11 @@ def theorem_facts(result: TheoremResult) -> dict[str, str]:
 
 def share_checked(count: DraftCount) -> str:
     words = (
-        f"Of the inequalities in {count.file}, the marks cover {count.displayed_checked} of "
+        f"Of the inequalities in {count.file}, this check covers {count.displayed_checked} of "
         f"{count.displayed} displayed and {count.inline_checked} of {count.inline} inline. "
     )
     if count.equalities_checked:
-        words += f"They also cover {counted(count.equalities_checked, 'equation')}. "
+        words += f"It also covers {counted(count.equalities_checked, 'equation')}. "
     if count.unreadable:
         words += f"{counted(count.unreadable, 'more marked formula')} could not be read. "
     return " ".join([words + "Nothing else was checked.", *count.notes])

@@ -23,7 +23,7 @@ from greedybounds.bounds.verdict.evidence import (
 from greedybounds.bounds.verdict.findings import Decision
 from greedybounds.bounds.verdict.rules import PASSES
 from greedybounds.engine.formulas.exact import Judged
-from greedybounds.engine.formulas.growth import Step, ratio_of, steps_outward
+from greedybounds.engine.formulas.growth import Step, may_break_further_out, ratio_of, steps_outward
 from greedybounds.engine.formulas.search import STAGES, Findings, Search
 from greedybounds.results.base import Measured, Value
 from greedybounds.results.theorems import TheoremResult
@@ -110,6 +110,8 @@ def check_link(
         up_to_logs=link.up_to_logs,
     )
     untested = [Untested(Gap.VACUOUS, (text,)) for text in _gaps(found, steps, bool(points))]
+    if not found.broken and (rise := may_break_further_out(search)):
+        untested.append(Untested(Gap.VACUOUS, (formulas.closing_in(rise.name, rise.size),)))
     decision = decide(Evidence(sides=[side] if points else [], untested=untested))
     _record(result, link, decision, found, worst, steps)
 

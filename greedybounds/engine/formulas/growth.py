@@ -13,6 +13,10 @@ from greedybounds.engine.formulas.sizes import Sizes, are_allowed, choices_of, l
 
 _STEPS = {True: 12, False: 20}  # with sizes, and with none
 _WORK = 2.5e7  # of one climb
+_SPACING = 1.9  # sizes that are closer than this factor show no trend
+_LEAST_RISE = 5e-4  # of a score; a climb's own shortfall may be as large
+_SLOWING = 0.9
+_STEPS_AHEAD = 4  # as far as a rise that does not slow down is trusted
 _RIVALS = 2  # choices of sizes that go on from one step to the next
 
 
@@ -72,6 +76,40 @@ def _nearer_home(search: Search, last: Judged, reach: float) -> Iterator[Judged]
 
 def _furthest(high: float, sizes: list[int], reach: int) -> int:
     return int(min(max(sizes[0] - 1, 0) + reach, sizes[-1] if math.isfinite(high) else math.inf))
+
+
+class Rise(NamedTuple):
+    """The best score still rises at the largest value that was tried of a size."""
+
+    name: str
+    size: int
+    last_step: float
+    limit: float  # where it is heading; infinite if it does not slow down
+
+
+def rise_at_the_end(search: Search) -> Rise | None:
+    """Extrapolate the last three sizes by Aitken's method."""
+    for name, scores in search.found.by_size.items():
+        sizes = sorted(scores)[-3:]
+        is_unbounded = math.isinf(search.problem.scope.variables[name].high.value)
+        if not (is_unbounded and len(sizes) == 3 and 0 < _SPACING * sizes[0] <= sizes[1]):
+            continue
+        if not math.isclose(sizes[1] / sizes[0], sizes[2] / sizes[1], rel_tol=0.1):
+            continue
+        first, second = np.diff([scores[size] for size in sizes]).tolist()
+        if min(first, second) > _LEAST_RISE and scores[sizes[-1]] == max(scores.values()):
+            rest = second**2 / (first - second) if second < _SLOWING * first else math.inf
+            return Rise(name, sizes[-1], second, scores[sizes[-1]] + rest)
+    return None
+
+
+def may_break_further_out(search: Search) -> Rise | None:
+    """A bound that is sharp in the limit heads for a score of 0, and not clearly past it."""
+    rise = rise_at_the_end(search)
+    if rise is None or search.link.has_constant:
+        return None
+    within_reach = search.found.closest_score + _STEPS_AHEAD * rise.last_step
+    return rise if min(rise.limit, within_reach) > rise.last_step / 4 else None
 
 
 def ratio_of(judged: Judged) -> float:

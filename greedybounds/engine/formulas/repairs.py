@@ -12,7 +12,7 @@ from greedybounds.bounds.notation.scope import Variable
 from greedybounds.bounds.notation.spellings import name_in_tex
 from greedybounds.bounds.verdict.rules import PASSES
 from greedybounds.engine.formulas.check import Effort, check_link
-from greedybounds.engine.formulas.growth import ratio_of
+from greedybounds.engine.formulas.growth import ratio_of, rise_at_the_end
 from greedybounds.engine.formulas.search import Search
 from greedybounds.results.theorems import Repair, TheoremResult
 
@@ -103,7 +103,10 @@ class _Repairer:
         self.points += search.found.points
         if worst is None or not 1 < ratio_of(worst) < _LARGEST_FACTOR:
             return None
-        ratio = math.exp(search.found.closest_score)
+        rise = rise_at_the_end(search)
+        ratio = math.exp(max(rise.limit, 0) if rise else search.found.closest_score)
+        if ratio >= _LARGEST_FACTOR:  # it grows without end
+            return None
         left, sign, right = link.written
         for margin in (1 - 1e-9, 1.002, 1.02):
             factor = 1 / (ratio * margin) if link.is_reversed else ratio * margin
@@ -127,6 +130,8 @@ class _Repairer:
                 return [f"{side} {sign} {_text(value)}"]
 
             edge = self._edge(clause, start, end, variable.is_whole)
+            if variable.is_whole and edge == end:  # one value alone is no repair
+                continue
             for digits in (3, 2) if edge is not None else ():
                 value = edge if variable.is_whole else _rounded(edge or 0, sign == r"\ge", digits)
                 if found := self._survivor(self.statement, clause(value or 0)):

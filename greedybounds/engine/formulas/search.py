@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -45,6 +45,7 @@ class Findings:
     is_too_large: bool = False  # whether some sizes were
     was_cut_short: bool = False
     largest: Sizes | None = None  # of each size that was tried
+    by_size: dict[str, dict[int, float]] = field(default_factory=dict)  # the best score at each
 
 
 class Search:
@@ -113,6 +114,9 @@ class Search:
             found.largest = {
                 name: max(size, (found.largest or sizes)[name]) for name, size in sizes.items()
             }
+            for name, size in sizes.items():
+                own = found.by_size.setdefault(name, {})
+                own[size] = max(own.get(size, NO_VALUE), float(climbed.scores[0]))
         # A later point is likely to be less plain, so it must be clearly closer.
         score = float(climbed.scores[0] if self.link.has_constant else min(climbed.scores[0], 0))
         if score > found.closest_score + 1e-3:

@@ -164,3 +164,17 @@ def test_the_command(tmp_path):
     [stored] = json.loads((tmp_path / "report.json").read_text())["theorems"]
     assert (stored["certified"], stored["counterexample"]) == (True, {"n": 5})
     assert "--where" in stored["command"]
+
+
+@pytest.mark.parametrize(
+    ("factor", "verdict", "repairs"),
+    [(1, "violated", [2]), (1.98, "inconclusive", []), (2, "tight", [])],
+)
+def test_a_constant_that_is_reached_only_in_the_limit(factor, verdict, repairs):
+    statement = rf"\sum_{{t=1}}^T 1 / \sqrt{{t}} \le {factor} \sqrt{{T}}"
+    theorem = Theorem(id="t", statement=statement, where=r"T \in \mathbb{N}")
+    [result] = check(theorem, repair=True, jobs=1).theorems
+    assert result.verdict == verdict
+    assert [each.statement.split(r"\le ")[1].split()[0] for each in result.repairs] == list(
+        map(str, repairs)
+    )
