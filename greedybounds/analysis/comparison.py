@@ -99,7 +99,10 @@ def _obstacle(old: Judged, new: Judged) -> str:
 
 def _with_verdict_and_steps(old: TheoremResult, new: TheoremResult, count: int) -> Difference:
     """A new counterexample is worse whatever the profiles show, and so is a worse step."""
-    found = _by_the_points(old, new, FALSE_ALARMS / count)
+    if new.has_measure:
+        found = _by_the_points(old, new, FALSE_ALARMS / count)
+    else:  # the formulas are the same, so their ratios differ only by the luck of a search
+        found = Difference(id=new.id, change="same")
     counterexamples = old.at_counterexample, new.at_counterexample
     if found.change == "incomparable" and all(c and c.ratio is None for c in counterexamples):
         found.change, found.reason = "same", "The ratio is infinite in both."

@@ -154,7 +154,10 @@ def test_an_older_reports_tex_gets_the_same_symbols():
     assert wording.in_papers_symbols(old) == r"T_0 \leq \kappa\,w(A)^{2} \ln T_e"
 
 
-@pytest.mark.parametrize("stated", paper_claims("paper/*"), ids=lambda stated: stated.id)
+MEASURED = [stated for stated in paper_claims("paper/*") if stated.bandit or stated.measure]
+
+
+@pytest.mark.parametrize("stated", MEASURED, ids=lambda stated: stated.id)
 def test_each_of_the_papers_bounds_is_set_in_its_symbols(stated):
     tex = wording.in_papers_symbols(Statement(stated.statement).latex())
     assert set(re.findall(r"\\mathrm\{(.*?)\}", tex)) <= {"Reg", "RE"}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from greedybounds.engine.formulas.batch import NO_VALUE, Batch
+from greedybounds.engine.formulas.climb import Climbed
 from greedybounds.engine.formulas.exact import Judged
 from greedybounds.engine.formulas.search import Search
 from greedybounds.engine.formulas.sizes import Sizes, are_allowed, choices_of, ladder
@@ -17,6 +18,7 @@ _SPACING = 1.9  # sizes that are closer than this factor show no trend
 _LEAST_RISE = 5e-4  # of a score; a climb's own shortfall may be as large
 _SLOWING = 0.9
 _STEPS_AHEAD = 4  # as far as a rise that does not slow down is trusted
+_MOST_VALUELESS = 0.005  # the share of a climb's first points
 _RIVALS = 2  # choices of sizes that go on from one step to the next
 
 
@@ -26,7 +28,7 @@ class Step(NamedTuple):
 
 
 def steps_outward(search: Search) -> list[Step]:
-    """It ends early if the sizes that are next would cost too much."""
+    """It ends early if the next sizes would cost too much, or floats begin to give no value."""
     problem, names, found = search.problem, search.sizes, list[Step]()
     ladders = {name: ladder(problem.scope.variables[name]) for name in names}
     mixed = choices_of(problem, names, search.effort, search.rng)
@@ -53,6 +55,8 @@ def steps_outward(search: Search) -> list[Step]:
         }
         if any(furthest[name] < each[name] for each in choices for name in names):
             break
+        if any(_loses_values(*each) for each in ranked):  # and so would lost values
+            break
         if not ranked or ranked[0][1].scores[0] <= NO_VALUE:
             continue
         (batch, best), leaders = ranked[0], [each.layout.sizes for each, _ in ranked[:_RIVALS]]
@@ -62,6 +66,11 @@ def steps_outward(search: Search) -> list[Step]:
         if judged := [each for each in rivals if each and each.sides]:
             found.append(Step(reach, max(judged, key=ratio_of)))
     return found
+
+
+def _loses_values(batch: Batch, climbed: Climbed) -> bool:
+    lost = ~batch.layout.is_on_a_face(climbed.valueless)
+    return bool(lost.sum() > _MOST_VALUELESS * climbed.inside)
 
 
 def _nearer_home(search: Search, last: Judged, reach: float) -> Iterator[Judged]:

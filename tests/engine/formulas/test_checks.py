@@ -106,6 +106,11 @@ def test_what_was_not_tested_is_no_pass(statement, where, reason):
     assert re.search(reason, result.reason)
 
 
+def test_lost_values_do_not_make_a_ratio_look_level():
+    where = r"X_1, \dots, X_n \sim N(0, 1)"
+    assert not checked(r"E[\max_i X_i] \le C", where, effort=0.2).passed
+
+
 def test_a_tie_at_0_does_not_make_a_bound_tight():
     result = checked(r"ab \le 5 (a^2 + b^2)", r"a, b \in \mathbb{R}")
     assert (result.verdict, result.constant) == ("holds", pytest.approx(0.1, rel=0.02))
