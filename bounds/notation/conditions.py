@@ -187,6 +187,9 @@ class Conditions:
 
     def _set_ends(self, left: Node, sign: str, right: Node) -> bool:
         """Tell whether it only compares a variable, or its size, with a number."""
+        fixed = self._variable(left) or self._variable(right)
+        if sign == "=" and fixed and fixed.is_whole:  # a size must be tried at just that value
+            return all([self._set_ends(left, "<=", right), self._set_ends(right, "<=", left)])
         if sign not in ("<", "<="):
             return False
         is_open = sign == "<"

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from greedybounds.bounds.notation.evaluation import TooLarge
 from greedybounds.bounds.notation.problem import Link, Problem
 from greedybounds.core.arrays import Array
-from greedybounds.engine.formulas import plainer
+from greedybounds.engine.formulas import gradients, plainer
 from greedybounds.engine.formulas.batch import NO_VALUE, Batch
 from greedybounds.engine.formulas.climb import CLEARLY_BROKEN, Climbed, climb
 from greedybounds.engine.formulas.exact import Judged, judge
@@ -20,6 +21,7 @@ from greedybounds.engine.formulas.sizes import Sizes, choices_of
 STAGES = ((30.0, 0.5), (1e4, 0.3), (1e12, 0.2))
 _WORK = 8e7  # with no sizes; about a tenth of a second
 _WORK_WITH_SIZES = 7e8
+_WORK_OF_GRADIENTS = 6e7  # at one choice of sizes
 _WORK_WITH_EQUALITIES = 1.5  # times as much
 _DOUBT = 1e-6  # a score that exact arithmetic must explain
 _MOST_JUDGED = 150
@@ -74,11 +76,27 @@ class Search:
             for sizes in choices:
                 if self.found.broken is None:
                     self.climb(sizes, reach, work * share)
+        if not (self.link.has_constant or self.has_equalities or self.link.is_approximate):
+            for sizes in choices:
+                if self.found.broken is None:
+                    self._follow_gradients(sizes)
         if self._best and not self.found.broken:
             self.found.closest = self.plain_version(*self._best, self.found.closest_score - 1e-3)
             if self.found.closest and self.found.closest.outcome == "broken":
                 self.found.broken = self.found.closest
         return self.found
+
+    def _follow_gradients(self, sizes: Sizes) -> None:
+        with suppress(TooLarge):
+            batch = Batch(self.problem, self.link, sizes)
+            layout = batch.layout
+            if layout.is_empty or layout.width not in gradients.WIDTHS or layout.is_whole.any():
+                return
+            if time.monotonic() < self.deadline:
+                best = gradients.ascended(batch, _WORK_OF_GRADIENTS * self.effort, self.rng)
+                self.found.points += batch.evaluations
+                if len(best) and batch.scores(best[:1])[0] > 0:
+                    self.climb(sizes, gradients.REACH, _WORK * self.effort, starts=best)
 
     def climb(
         self, sizes: Sizes, reach: float, work: float, starts: Array | None = None

@@ -184,3 +184,16 @@ def test_a_constant_that_is_reached_only_in_the_limit(factor, verdict, repairs):
     assert [each.statement.split(r"\le ")[1].split()[0] for each in result.repairs] == list(
         map(str, repairs)
     )
+
+
+@pytest.mark.parametrize("size", ["", "; n = 20"])
+def test_a_counterexample_that_balances_many_entries_is_found(size):
+    """Shapiro's cyclic inequality fails for even n from 14."""
+    statement = (
+        r"\sum_{i=1}^{n-2} \frac{x_i}{x_{i+1} + x_{i+2}} + \frac{x_{n-1}}{x_n + x_1}"
+        r" + \frac{x_n}{x_1 + x_2} \ge n / 2"
+    )
+    where = r"x \in \mathbb{R}_+^n; n \ge 3" + size
+    [result] = check(Theorem(id="t", statement=statement, where=where), jobs=1).theorems
+    assert result.certified
+    assert result.counterexample["n"] >= 14
