@@ -20,7 +20,7 @@ ERROR = Theorem(
     statement=f"error <= C * kappa * sqrt(w**2 + 2 * {LOG}) / (sigma * sqrt(n))",
     probability=OFTEN,
     bandit=Bandit(),
-    over={"n": (20, 512), "p": (8, 64), **paths.RANGES, **DELTA},
+    over={"n": (12, 512), "p": (8, 64), **paths.RANGES, **DELTA},
     given=f"n >= {FEWEST_ROUNDS}",
     derived={"warm_start": "n / 2", "T": "1.5 * n + 2"},
     effort=0.25,
