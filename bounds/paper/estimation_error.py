@@ -2,7 +2,8 @@
 
 Setting: Algorithm 1's estimate, fitted to one greedy episode of n rounds.
 Guarantee: with probability 1 - delta, its distance from theta* is at most of order
-kappa sqrt(w^2 + 2 log(1 / delta)) / (sigma sqrt(n)), once n is past w^2 + log(1 / delta).
+kappa sqrt(w^2 + 2 log(1 / delta) + log k) / (sigma sqrt(n)). The paper leaves out logs. That of k
+comes from one direction, as the best of many arms varies little along the estimate.
 Condition: an episode has at least 1.5 p rounds. Near n = p the error spikes, however small w is.
 """
 
@@ -17,7 +18,7 @@ FEWEST_ROUNDS = f"max(2 * w**2, 1.5 * p, p + 2 * {LOG})"
 ERROR = Theorem(
     id="paper/estimation-error",
     title="The error follows the width, if an episode has at least 1.5 p rounds.",
-    statement=f"error <= C * kappa * sqrt(w**2 + 2 * {LOG}) / (sigma * sqrt(n))",
+    statement=f"error <= C * kappa * sqrt(w**2 + 2 * {LOG} + log(k)) / (sigma * sqrt(n))",
     probability=OFTEN,
     bandit=Bandit(),
     over={"n": (12, 512), "p": (8, 64), **paths.RANGES, **DELTA},
