@@ -105,7 +105,14 @@ def svg_element(file: bytes) -> str:
     a new tab, so those are removed. A user's text cannot match, as its < and > are escaped.
     """
     unwanted = r'\A.*?(?=<svg)|<metadata>.*?</metadata>|(?<=<g) id="[^"]*"| target="_blank"(?=>)'
-    return re.sub(unwanted, "", file.decode(), flags=re.DOTALL)
+    element = re.sub(unwanted, "", file.decode(), flags=re.DOTALL)
+    element = re.sub(r"(?<=>\n) +(?=<)", "", element)
+    return re.sub(r'<path d="[^"]*"', _in_hundredths, element)
+
+
+def _in_hundredths(path: re.Match[str]) -> str:
+    """Finer digits than a hundredth of a point only make the file larger."""
+    return re.sub(r"(?<=\.\d\d)\d+", "", path[0])
 
 
 def panels(
