@@ -17,10 +17,11 @@ from numpy.typing import NDArray
 from greedybounds import Bandit, Theorem, Zero
 from greedybounds.bounds.paper import paths
 from greedybounds.bounds.paper.estimation_error import FEWEST_ROUNDS
-from greedybounds.bounds.paper.paths import DELTA, OFTEN, WINDOW, Values
-from greedybounds.bounds.paper.single_regret import HIGH_RATE, RATE
+from greedybounds.bounds.paper.paths import DELTA, LOG, OFTEN, WINDOW, Values
+from greedybounds.bounds.paper.single_regret import RATE
 from greedybounds.bounds.paper.warm_start import T0, papers_start
 
+HIGH_RATE = f"kappa * sqrt(w**2 + {LOG}) * sqrt(T) / sigma"
 FOR_LARGE_SIGMA = "(1 + sigma * sqrt(log(k)))"
 HIGH_T0 = "k * log2(k) * kappa**2 * max(w**2, log(k / delta)) / sigma**4"
 RANGES = {"T": (128, 2048), "p": (4, 24), **paths.RANGES, "k": (2, 8), "sigma": (0.01, 0.5)}

@@ -2,7 +2,7 @@
 
 Setting: Algorithm 1, against an adversary whose contexts are perturbed by N(0, sigma^2 I).
 Guarantee: with probability 1 - delta, regret after the warm start is at most of order
-kappa sqrt(w^2 + log(1 / delta)) sqrt(T) / sigma.
+kappa sqrt(w^2 + log(1 / delta) + log k) sqrt(T) / sigma. The log of k is that of the error.
 Condition: the warm start has at least 1.5 p rounds. Then no episode has about p of them.
 """
 
@@ -26,11 +26,11 @@ from greedybounds.bounds.paper.paths import (
     on_estimate_from,
 )
 
-HIGH_RATE = f"kappa * sqrt(w**2 + {LOG}) * sqrt(T) / sigma"
+EFFECTIVE = f"w**2 + {LOG} + log(k)"
 SINGLE_REGRET = Theorem(
     id="paper/single-regret",
     title="With one parameter, regret grows like √T, after a warm start of 1.5 p rounds.",
-    statement=f"regret_after_warm_start <= C * {HIGH_RATE}",
+    statement=f"regret_after_warm_start <= C * kappa * sqrt({EFFECTIVE}) * sqrt(T) / sigma",
     probability=OFTEN,
     bandit=Bandit(),
     over={"T": (128, 2048), "p": (8, 32), **paths.RANGES, **DELTA},

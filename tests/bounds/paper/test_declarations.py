@@ -38,7 +38,7 @@ def test_ids_are_distinct():
         ("sample-size", 9),
         ("eigenvalue", 0.00360674),
         ("estimation-error", 1.302095),
-        ("single-regret", 100),
+        ("single-regret", 102.735),
         ("multi-regret", 223.548),
         ("warm-start", 28800),
     ],
