@@ -12,7 +12,7 @@ from greedybounds.bounds.drafts.layout import (
     RELATIONS,
     without_layout,
 )
-from greedybounds.bounds.drafts.tokens import SPACE, Token, text_of
+from greedybounds.bounds.drafts.tokens import BRACE_STEPS, SPACE, Token, text_of
 
 _OPENING = "{", "(", "[", r"\{", r"\langle", r"\lbrace", r"\lbrack"
 _CLOSING = "}", ")", "]", r"\}", r"\rangle", r"\rbrace", r"\rbrack"
@@ -83,7 +83,7 @@ def _lines(tokens: list[Token]) -> Iterator[Nested]:
 
 
 def _is_in_braces(line: Nested) -> bool:
-    return sum({"{": 1, "}": -1}.get(token.text, 0) for token, _ in line) > 0
+    return sum(BRACE_STEPS.get(token.text, 0) for token, _ in line) > 0
 
 
 def _has_a_left_side(line: Nested) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from greedybounds.bounds.drafts.expansion import PROBLEM, SECTIONS, Expander
 from greedybounds.bounds.drafts.files import Folder
-from greedybounds.bounds.drafts.tokens import ASSUME, CHECK, PARAGRAPH, Stream, Token
+from greedybounds.bounds.drafts.tokens import ASSUME, BRACE_STEPS, CHECK, PARAGRAPH, Stream, Token
 
 _DISPLAY = re.compile(
     r"\\begin\{((?:equation|align|alignat|flalign|gather|multline|eqnarray|IEEEeqnarray|dmath"
@@ -84,7 +84,7 @@ class _Finder:
         is_inline = ending in (["$"], [r"\)"], [r"\end{math}"])
         found, stream, depth = Formula(start, not is_inline), self._stream, 0
         while stream and (token := stream.take()).text != PARAGRAPH:
-            depth += {"{": 1, "}": -1}.get(token.text, 0)
+            depth += BRACE_STEPS.get(token.text, 0)
             if token.text == ending[0] and (depth <= 0 or token.text != "$"):
                 if len(ending) > 1:
                     stream.accepts("$")

@@ -11,7 +11,7 @@ from pylatexenc.macrospec import LatexContextDb
 SPACE, PARAGRAPH = " ", "\n\n"
 CHECK, ASSUME = "% check:", "% assume:"
 
-_DEPTH = {"{": 1, "}": -1}
+BRACE_STEPS = {"{": 1, "}": -1}  # what each adds to the depth
 _LONGEST_SCAN = 5000  # tokens, for the end of an argument that is not in braces
 _MOST_IN_VAIN = 3_000_000
 _MARK = re.compile(r"[%\s]*(check|assume)\s*:(.*)", re.IGNORECASE | re.DOTALL)
@@ -133,7 +133,7 @@ class Stream:
         found, depth = list[Token](), 0
         while self and len(found) < _LONGEST_SCAN and self._rest[-1].text != PARAGRAPH:
             found.append(self.take())
-            depth += _DEPTH.get(found[-1].text, 0)
+            depth += BRACE_STEPS.get(found[-1].text, 0)
             if depth <= 0 and [each.text for each in found[-len(ending) :]] == list(ending):
                 return found[: -len(ending)]
         self.push(found)
@@ -147,7 +147,7 @@ class Stream:
         found, depth = list[Token](), 0
         while self:
             found.append(self.take())
-            depth += _DEPTH.get(found[-1].text, 0)
+            depth += BRACE_STEPS.get(found[-1].text, 0)
             if depth < 0:
                 return found[:-1]
         if found and self._is_a_document:

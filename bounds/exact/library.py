@@ -27,7 +27,7 @@ def _factorial(n: Real) -> Real:
 def _choose(n: Real, k: Real) -> Real:
     if k < 0 or k > n:
         return real(0)
-    if n.is_fraction and k.is_fraction and n.value.q == k.value.q == 1 and n < 100_000:
+    if n.is_whole and k.is_whole and n < 100_000:
         return real(math.comb(int(n), int(k)))
     return _factorial(n) / _factorial(k) / _factorial(n - k)
 
@@ -57,8 +57,7 @@ OF_NUMBERS: dict[str, Callable[..., Any]] = {
     "hypot": lambda *parts: real(sum(x**2 for x in parts)).sqrt(),
     "copysign": lambda x, y: abs(x) if y >= 0 else -abs(x),
     "logaddexp": lambda x, y: (x.exp() + y.exp()).log(),
-    "ndtr": lambda x: (-x / real(2).sqrt()).erfc() / 2,
-    "log_ndtr": lambda x: ((-x / real(2).sqrt()).erfc() / 2).log(),
+    "log_ndtr": lambda x: x.ndtr().log(),
     "ndtri": lambda p: real(2).sqrt() * (2 * p - 1).erfinv(),
     "expit": lambda x: 1 / (1 + (-x).exp()),
     "logit": lambda p: (p / (1 - p)).log(),

@@ -184,6 +184,10 @@ class Real:
         return type(self.value) is fmpq
 
     @property
+    def is_whole(self) -> bool:
+        return type(self.value) is fmpq and self.value.q == 1
+
+    @property
     def ball(self) -> Any:
         return self.value if type(self.value) is arb else arb(self.value)
 
@@ -224,7 +228,7 @@ class Real:
         return self
 
     def __index__(self) -> int:
-        if not (self.is_fraction and self.value.q == 1):
+        if not self.is_whole:
             raise TypeError("it is not a whole number")
         return int(self.value.p)
 
@@ -324,9 +328,13 @@ class Real:
         return self.sign() * _power(abs(self), Real(fmpq(1, 3)))
 
     def gamma(self) -> "Real":
-        if self.is_fraction and self.value.q == 1 and 0 < self.value < 500:
+        if self.is_whole and 0 < self.value < 500:
             return real(math.factorial(int(self.value) - 1))
         return Real(self.ball.gamma())
+
+    def ndtr(self) -> "Real":
+        """The standard normal distribution function."""
+        return (-self / real(2).sqrt()).erfc() / 2
 
     def rint(self) -> "Real":
         return real(round(self))

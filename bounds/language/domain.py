@@ -174,6 +174,10 @@ class Domain:
         """Return the chance with which the statement may fail, if it is given one."""
         return self.probability.failure(Values(self, key)) if self.probability else 0.0
 
+    def tested_failure(self, key: Key) -> float:
+        """Return that chance, or the least that can be tested if it is rarer."""
+        return max(self.failure(key), LEAST_ALLOWED)
+
     @cached_property
     def least_failure(self) -> float:
         """Settings with a rarer one are left out, unless that would leave none."""

@@ -46,10 +46,14 @@ class Head(NamedTuple):
         return "_".join(filter(None, [self.stem, self.label])) + self.primes
 
 
-def clauses_of(where: str | Sequence[str]) -> list[Clause]:
-    texts = [where] if isinstance(where, str) else where
-    if not isinstance(texts, list | tuple):
+def as_a_list(where: str | Sequence[str]) -> list[str]:
+    if not isinstance(where, str | list | tuple):
         raise ValueError('where must be a list of clauses, or one text with ";" between them')
+    return [where] if isinstance(where, str) else list(where)
+
+
+def clauses_of(where: str | Sequence[str]) -> list[Clause]:
+    texts = as_a_list(where)
     found: list[Clause] = []
     for text in texts[: MOST_CLAUSES + 1]:
         with reading(text, "where"):

@@ -19,7 +19,6 @@ class Misread(ValueError):
 class Unreadable(ValueError):
     """A refusal that already quotes its text. ``at`` is the place in that text, if it is known."""
 
-    text: str
     at: int | None
 
 
@@ -39,7 +38,7 @@ def reading(text: str, kind: str) -> Iterator[None]:
         if at is not None and (rest := _on_one_line(text[at : at + _QUOTED_CHARACTERS])):
             place = f' at character {at + 1}, "{rest}"'
         refusal = Unreadable(f'cannot read the {kind} "{_on_one_line(text)}"{place}: {cause}')
-        refusal.text, refusal.at = text, at
+        refusal.at = at
         raise refusal from None
 
 

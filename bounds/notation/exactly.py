@@ -117,7 +117,7 @@ def _quotient(top: Real, bottom: Real) -> Real:
 def _power(base: Real, exponent: Real) -> Real:
     if base.is_fraction and base == 0:
         return _quotient(real(1), base) if exponent < 0 else real(int(exponent == 0))
-    if not (exponent.is_fraction and exponent.value.q == 1) and base.ball < 0:
+    if not exponent.is_whole and base.ball < 0:
         raise Undefined("a root or a fractional power of a negative number")
     return base**exponent
 

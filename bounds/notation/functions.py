@@ -31,22 +31,18 @@ def _within(low: float, high: float, function: Callable[[Real], Real]) -> Callab
     return checked
 
 
-def _is_whole(x: Real) -> bool:
-    return bool(x.is_fraction and x.value.q == 1)
-
-
 def _gamma(x: Real) -> Real:
-    if _is_whole(x) and x <= 0:
+    if x.is_whole and x <= 0:
         raise Undefined("the Gamma function at a pole")
     return x.gamma()
 
 
 def _binomial(n: Real, k: Real) -> Real:
-    if _is_whole(k) and (k < 0 or (_is_whole(n) and 0 <= n < k)):
+    if k.is_whole and (k < 0 or (n.is_whole and 0 <= n < k)):
         return real(0)
-    if _is_whole(k) and _is_whole(n) and 0 <= n <= _LARGEST_EXACT:
+    if k.is_whole and n.is_whole and 0 <= n <= _LARGEST_EXACT:
         return real(math.comb(int(n), int(k)))
-    if _is_whole(k) and k <= _LARGEST_EXACT:
+    if k.is_whole and k <= _LARGEST_EXACT:
         return Real(n.ball.bin(int(k)))
     return _gamma(n + 1) * Real((k + 1).ball.rgamma() * (n - k + 1).ball.rgamma())
 
@@ -54,16 +50,12 @@ def _binomial(n: Real, k: Real) -> Real:
 def _root(x: Real, degree: Real) -> Real:
     if degree == 0:
         raise Undefined("a root of degree 0")
-    is_odd = _is_whole(degree) and int(degree) % 2 == 1
+    is_odd = degree.is_whole and int(degree) % 2 == 1
     return -((-x) ** (1 / degree)) if is_odd and x < 0 else x ** (1 / degree)
 
 
 def _float_root(x: Any, degree: Any) -> Any:
     return np.where(degree % 2 == 1, np.sign(x) * np.abs(x) ** (1 / degree), x ** (1 / degree))
-
-
-def _normal_below(x: Real) -> Real:
-    return (-x / real(2).sqrt()).erfc() / 2
 
 
 def _gamma_tail(shape: Real, x: Real, is_upper: bool) -> Real:
@@ -143,7 +135,7 @@ FUNCTIONS = {
     "binom": Function(special.binom, _binomial, arguments=2),
     "erf": Function(special.erf, Real.erf, entire="erf"),
     "erfc": Function(special.erfc, Real.erfc, entire="erfc"),
-    "Phi": Function(special.ndtr, _normal_below),
+    "Phi": Function(special.ndtr, Real.ndtr),
 }
 # These serve distributions and divergences, and have no spelling.
 HELPERS = {

@@ -47,7 +47,6 @@ class Link:
     reading: str
     formula: str  # in TeX
     written: tuple[str, str, str]  # the text of each side, and the sign between them
-    at: int  # the place of its relation in the statement
     has_constant: bool = False
     up_to_logs: bool = False
 
@@ -140,7 +139,7 @@ def _read_chain(text: str, shaper: Shaper) -> Chain:
                     right = shaper.typed(call(order, trees[at + 1]), {})
             written = texts[at], text[token.at : token.end], texts[at + 1]
             with placed(token.at):
-                links += _links(left, sign, right, written, token.at, shaper)
+                links += _links(left, sign, right, written, shaper)
         ways = {link.is_reversed for link in links if link.sign != "=" and not link.has_constant}
         if len(ways) > 1:
             raise Misread("a chain must go one way; check the two relations apart", signs[-1].at)
@@ -160,7 +159,7 @@ def _tidy(side: str) -> str:
 
 
 def _links(
-    left: Node, sign: str, right: Node, written: tuple[str, str, str], at: int, shaper: Shaper
+    left: Node, sign: str, right: Node, written: tuple[str, str, str], shaper: Shaper
 ) -> list[Link]:
     if sign not in (*REVERSED, *REVERSED.values(), "="):
         raise Misread(_FORM)
@@ -182,7 +181,6 @@ def _links(
         reading=f"{plain(left)} {sign} {plain(right)}",
         formula=f"{tex(left)} {TEX_SIGNS.get(sign, sign)} {tex(right)}",
         written=written,
-        at=at,
     )
     if unknown := (small.names | big.names) & shaper.unknown:
         if left.shape or right.shape:

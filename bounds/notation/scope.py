@@ -5,6 +5,9 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
+from greedybounds.bounds.notation.evaluation import COMPARISONS, Frame
 from greedybounds.bounds.notation.laws import Law
 from greedybounds.bounds.notation.printing import in_words, plain
 from greedybounds.bounds.notation.tree import Node, Shape, name
@@ -32,6 +35,21 @@ class Variable:
     @property
     def node(self) -> Node:
         return name(self.name, self.shape, self.is_whole)
+
+    @property
+    def least_whole(self) -> int | None:
+        """The least whole number that its lower end allows, if it has that end."""
+        low, is_open = self.low
+        if math.isinf(low):
+            return None
+        return math.floor(low) + 1 if is_open else math.ceil(low)
+
+    @property
+    def greatest_whole(self) -> int | None:
+        high, is_open = self.high
+        if math.isinf(high):
+            return None
+        return math.ceil(high) - 1 if is_open else math.floor(high)
 
     def __str__(self) -> str:
         words = in_words(self.shape)
@@ -65,6 +83,9 @@ class Condition(NamedTuple):
         """Random numbers never meet an equality between real ones."""
         is_whole = self.left.is_whole and self.right.is_whole
         return self.sign == "=" and not (is_whole or self.is_built_in)
+
+    def holds_in(self, frame: Frame) -> bool:
+        return bool(np.all(COMPARISONS[self.sign](frame(self.left), frame(self.right))))
 
 
 class Definition(NamedTuple):

@@ -17,7 +17,7 @@ from greedybounds.bounds.language.instances import (
 )
 from greedybounds.bounds.language.spaces import Range, is_number, read_variables
 from greedybounds.bounds.notation.clauses import clauses_of
-from greedybounds.bounds.notation.evaluation import COMPARISONS, Frame
+from greedybounds.bounds.notation.evaluation import Frame
 from greedybounds.bounds.notation.floats import Floats
 from greedybounds.bounds.notation.printing import plain
 from greedybounds.bounds.notation.scope import Condition, Variable
@@ -36,12 +36,6 @@ class Fields(NamedTuple):
     forall: dict[str, Box]
     given: list[Any]
     derived: dict[str, Any]
-
-
-def as_a_list(where: str | Sequence[str]) -> list[str]:
-    if not isinstance(where, str | list | tuple):
-        raise ValueError('where must be a list of clauses, or one text with ";" between them')
-    return [where] if isinstance(where, str) else list(where)
 
 
 def as_clauses(fields: Fields) -> Iterator[str]:
@@ -85,7 +79,8 @@ def _space(name: str, space: Box) -> Iterator[str]:
     sizes = "^{" + r" \times ".join(map(str, space.shape)) + "}" if space.shape else ""
     if type(space) in (Box, Integers):
         yield rf"{word} \in [{low}, {high}]{sizes}"
-        yield from [rf"{word} \in \mathbb{{Z}}{sizes}"] * space.is_whole
+        if space.is_whole:
+            yield rf"{word} \in \mathbb{{Z}}{sizes}"
     elif type(space) in (Ball, Sphere):
         row, sign = f"{word}_i" if space.shape[1:] else word, "=" if type(space) is Sphere else "<="
         yield rf"{word} \in \mathbb{{R}}{sizes}; \|{row}\|_2 {sign} {high}"
@@ -140,16 +135,10 @@ def _values(variable: Variable) -> Any:
     if variable.choices:
         return [int(each) if variable.is_whole else each for each in variable.choices]
     if variable.is_whole:
-        first = (
-            -_GRID if math.isinf(low) else math.floor(low) + 1 if low_is_open else math.ceil(low)
-        )
-        last = (
-            max(first, 1) * _WHOLE_SPAN
-            if math.isinf(high)
-            else math.ceil(high) - 1
-            if high_is_open
-            else math.floor(high)
-        )
+        first = -_GRID if variable.least_whole is None else variable.least_whole
+        last = variable.greatest_whole
+        if last is None:
+            last = max(first, 1) * _WHOLE_SPAN
         return (
             (first, last)
             if 0 < first < last
@@ -200,9 +189,7 @@ def _test(condition: Condition) -> Any:
             Floats(), {name: np.asarray(each, dtype=float) for name, each in values.items()}
         )
         with np.errstate(all="ignore"):
-            return bool(
-                np.all(COMPARISONS[condition.sign](frame(condition.left), frame(condition.right)))
-            )
+            return condition.holds_in(frame)
 
     parameters = [Parameter(name, Parameter.KEYWORD_ONLY) for name in sorted(condition.names)]
     holds.__signature__ = Signature(parameters)  # type: ignore[attr-defined]

@@ -28,9 +28,10 @@ from greedybounds.bounds.language.sides import POSITION, Sides
 from greedybounds.bounds.language.spaces import Choices, Range, plain, read_variables
 from greedybounds.bounds.language.statement import Statement
 from greedybounds.bounds.language.trial import require_names
+from greedybounds.bounds.notation.clauses import as_a_list
 from greedybounds.bounds.notation.errors import unknown_name
 from greedybounds.bounds.notation.problem import Problem, read_problem
-from greedybounds.bounds.theorems.hypotheses import Fields, as_a_list, as_clauses, beside_a_measure
+from greedybounds.bounds.theorems.hypotheses import Fields, as_clauses, beside_a_measure
 from greedybounds.bounds.theorems.slices import BANDIT_AXES, Slice, call, split
 from greedybounds.bounds.verdict.rules import PASSES, Verdict
 from greedybounds.core.adversaries import ADVERSARIES

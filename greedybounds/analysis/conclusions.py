@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from greedybounds.bounds.language.spaces import is_number
 from greedybounds.bounds.language.statement import SIGNS, Sense, Statement
 from greedybounds.bounds.statistics.ratios import Ratio
 from greedybounds.bounds.statistics.slopes import Interval, regression
+from greedybounds.bounds.theorems.theorem import Theorem
 from greedybounds.bounds.verdict import evidence
 from greedybounds.bounds.verdict.constants import ratio_at
 from greedybounds.bounds.verdict.findings import Decision, Finding
@@ -36,6 +37,16 @@ class Found(NamedTuple):
     counterexample: Measured | None
     profiles: list[Profile]
     highest: Measured | None = None  # a worse point, which the counterexample was simplified from
+
+
+def before_any_check(theorem: Theorem) -> dict[str, Any]:
+    """Return the fields that the result of any kind of theorem starts with."""
+    same = ("id", "source", "title", "finding", "reconstructed", "expected")
+    return {
+        **{name: getattr(theorem, name) for name in same},
+        "verdict": "inconclusive",
+        "statement": " ".join(theorem.statement.split()),
+    }
 
 
 def record_verdict(result: Checked, decision: Decision) -> None:

@@ -64,7 +64,8 @@ def reason(result: TheoremResult, link: Link, decision: Decision, tried: Tried) 
         return " ".join(["Not settled.", *dict.fromkeys(map(in_words, decision.reasons))])
     sentences = [f"Holds: no counterexample was found at {tried.points:,} points."]
     if link.has_constant:
-        way, logs = "most" if link.is_reversed else "least", " up to log factors" * link.up_to_logs
+        way = "most" if link.is_reversed else "least"
+        logs = " up to log factors" if link.up_to_logs else ""
         constant = f", and C is at {way} {result.constant:.3g}" if result.constant else ""
         sentences = [f"Holds{logs}: the worst ratio levels off{constant}."]
     elif result.worst is None:

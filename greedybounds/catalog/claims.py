@@ -99,7 +99,7 @@ def in_drafts(names: Sequence[str]) -> list[Marked]:
     references = list(filter(None, map(reference_in, dict.fromkeys(names))))
     if 0 < len(references) < len(set(names)):
         raise ValueError("drafts are checked alone, without the ids of other theorems")
-    drafts = {path: read_draft(path) for path, _ in references}
+    drafts = {path: read_draft(path) for path in dict.fromkeys(path for path, _ in references)}
     found = [each for path, label in references for each in marked_in(drafts[path], label)]
     counts = Counter(each.id for each in found)  # two drafts may use one label
     return [replace(e, id=f"{e.draft.path}#{e.id}") if counts[e.id] > 1 else e for e in found]

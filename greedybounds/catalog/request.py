@@ -14,7 +14,7 @@ from greedybounds.bounds.labels import label
 from greedybounds.bounds.language.domain import conditions_in
 from greedybounds.bounds.language.spaces import plain
 from greedybounds.bounds.language.study import Study
-from greedybounds.bounds.theorems.hypotheses import as_a_list
+from greedybounds.bounds.notation.clauses import as_a_list
 from greedybounds.bounds.theorems.marked import Marked
 from greedybounds.bounds.theorems.theorem import Theorem, moved, tied
 from greedybounds.catalog.bandits import Tell, bandit_fields, load_part

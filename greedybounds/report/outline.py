@@ -123,7 +123,7 @@ def _row_answer(out: Renderer, row: summary.Row, anchors: Anchors) -> list[str]:
         if row.as_read and "Condition" in parts:
             lines.append([out.bold("Condition:"), wording.condition(result)])
         elif scope := parts.get("Scope") or parts.get("Condition"):
-            lines.append([out.note(f"Scope: {scope.split('. ')[0].rstrip('.')}.")])
+            lines.append([out.note(f"Scope: {wording.first_sentence(scope)}")])
     if not result:
         lines.append([f"Slices: {wording.tally_of_slices(row.main.slices)}."])
     if row.as_read:

@@ -250,10 +250,13 @@ def name_in_a_row(result: TheoremResult | None) -> str:
     return result.about.partition("\n")[0].rstrip(".")
 
 
+def first_sentence(text: str) -> str:
+    return text and text.split(". ")[0].rstrip(".") + "."
+
+
 def condition(result: TheoremResult) -> str:
     """The first sentence states it, and the rest explains."""
-    text = docstring_parts(result).get("Condition", "")
-    return text and text.split(". ")[0].rstrip(".") + "."
+    return first_sentence(docstring_parts(result).get("Condition", ""))
 
 
 def constant_moved(old: TheoremResult | None, new: TheoremResult | None) -> str:
@@ -328,7 +331,9 @@ def _counterexample(found: Measured, result: TheoremResult) -> str:
     setting = found.setting | ({POSITION: found.position} if found.position else {})
     where = f"{setting_text(setting)}, where " if setting else ""
     runs = counted(found.runs, "repeat" if result.probability and not result.every_run else "run")
-    text = f"{where}the ratio is {ratio}" + f" on {runs}" * result.has_measure
+    text = f"{where}the ratio is {ratio}"
+    if result.has_measure:
+        text += f" on {runs}"
     if result.tail and result.failure_probability:
         at = setting_text(found.setting)
         return f"{at}{', where ' if at else ''}it {how_often(result)}"

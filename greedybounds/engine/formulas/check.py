@@ -44,12 +44,8 @@ class Effort(NamedTuple):
 
 def described(theorem: Theorem, problem: Problem) -> TheoremResult:
     """Return the result of a statement that has not been searched."""
-    same = ("id", "source", "title", "finding", "reconstructed")
     return TheoremResult(
-        **{name: getattr(theorem, name) for name in same},
-        verdict="inconclusive",
-        expected=cast(Any, theorem.expected),
-        statement=" ".join(theorem.statement.split()),
+        **conclusions.before_any_check(theorem),
         reading=problem.statement.reading,
         formula=problem.statement.formula,
         domain=str(problem),

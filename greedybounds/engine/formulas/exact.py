@@ -8,7 +8,7 @@ import numpy as np
 
 from greedybounds.bounds.exact.real import NotExact, Real, Undecided, Undefined, decimal, precision
 from greedybounds.bounds.exact.sides import Row, Sides, settled
-from greedybounds.bounds.notation.evaluation import COMPARISONS, Frame, TooLarge
+from greedybounds.bounds.notation.evaluation import Frame, TooLarge
 from greedybounds.bounds.notation.exactly import Exact
 from greedybounds.bounds.notation.scope import Condition
 from greedybounds.core.arrays import Array
@@ -89,11 +89,9 @@ def judge(batch: Batch, point: Array) -> Judged:
 def _require(conditions: Sequence[Condition], frame: Frame) -> None:
     for condition in conditions:
         try:
-            is_met = np.all(
-                COMPARISONS[condition.sign](frame(condition.left), frame(condition.right))
-            )
+            is_met = condition.holds_in(frame)
         except Undefined:
-            is_met = np.False_
+            is_met = False
         if not is_met:
             raise _Outside
 

@@ -7,7 +7,7 @@ from itertools import islice, product
 import numpy as np
 
 from greedybounds.bounds.exact.real import NotExact
-from greedybounds.bounds.notation.evaluation import COMPARISONS, Frame, TooLarge
+from greedybounds.bounds.notation.evaluation import Frame, TooLarge
 from greedybounds.bounds.notation.exactly import Exact
 from greedybounds.bounds.notation.problem import Problem
 from greedybounds.bounds.notation.scope import Variable
@@ -21,17 +21,8 @@ _MOST_COMBINATIONS = 1500
 def ladder(variable: Variable) -> list[int]:
     if variable.choices:
         return [int(each) for each in variable.choices]
-    (low, low_is_open), (high, high_is_open) = variable.low, variable.high
-    most = (
-        math.inf if math.isinf(high) else math.ceil(high) - 1 if high_is_open else math.floor(high)
-    )
-    least = (
-        int(min(-3, most))
-        if math.isinf(low)
-        else math.floor(low) + 1
-        if low_is_open
-        else math.ceil(low)
-    )
+    most = math.inf if variable.greatest_whole is None else variable.greatest_whole
+    least = min(-3, most) if variable.least_whole is None else variable.least_whole
     return sorted({int(min(least + step, most)) for step in _LADDER}) if least <= most else []
 
 
@@ -40,9 +31,7 @@ def are_allowed(problem: Problem, sizes: Sizes) -> bool:
     frame = Frame(numbers, {name: numbers.array(size) for name, size in sizes.items()})
     try:
         return all(
-            np.all(COMPARISONS[each.sign](frame(each.left), frame(each.right)))
-            for each in problem.conditions
-            if each.names <= sizes.keys()
+            each.holds_in(frame) for each in problem.conditions if each.names <= sizes.keys()
         )
     except (NotExact, TooLarge):
         return False

@@ -19,7 +19,6 @@ from greedybounds.bounds.language.following import (
 )
 from greedybounds.bounds.language.sides import AS_MEASURED
 from greedybounds.bounds.language.trial import CALLS
-from greedybounds.bounds.rare.estimates import LEAST_ALLOWED
 from greedybounds.bounds.statistics.rates import Rate
 from greedybounds.bounds.statistics.ratios import RUNS_A_MAXIMUM
 from greedybounds.bounds.verdict.evidence import Evidence, Point, Profile, Side, Untested
@@ -90,7 +89,7 @@ class FreshRuns:
         """Return the fields of a point that come from the other readings of its runs."""
         domain, first = self.runs.domain, readings[0]
         if CHANCE in first and not domain.statement.has_constant:
-            chances = chances_in(readings, max(domain.failure(key), LEAST_ALLOWED))
+            chances = chances_in(readings, domain.tested_failure(key))
             return {"chances": chances, "rarity": 1.0 if chances.plain_runs else chances.allowed}
         if UNSETTLED in first:
             return following_fields(readings)

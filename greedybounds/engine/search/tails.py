@@ -10,7 +10,6 @@ from greedybounds.bounds.language.domain import Key, Values
 from greedybounds.bounds.language.following import FAILING, TAIL, Portrait, chances_to
 from greedybounds.bounds.language.statement import CONSTANT
 from greedybounds.bounds.language.trial import CALLS
-from greedybounds.bounds.rare.estimates import LEAST_ALLOWED
 from greedybounds.bounds.statistics.chances import Chances
 from greedybounds.bounds.statistics.intervals import Mean
 from greedybounds.engine.search.ledger import CutShort
@@ -59,7 +58,7 @@ def _portrait(search: SideSearch, constant: float | None) -> Tail | None:
     if len(repeats) < _REPEATS or not constant:  # the verdict stands without a picture
         return None
     runs.ledger.add(cell, int(sum(each[CALLS] for each in repeats)), 0)
-    allowed = max(domain.failure(key), LEAST_ALLOWED)
+    allowed = domain.tested_failure(key)
     means = map(Mean.of, zip(*(each[TAIL] for each in repeats), strict=False))
     points = [
         (chance, each.mean, *(each.interval or (each.mean, each.mean)))
@@ -82,10 +81,11 @@ def _claimed(search: SideSearch, key: Key) -> list[tuple[float, float]]:
     """
     domain, probability = search.domain, search.domain.probability
     assert probability is not None
-    found = {max(domain.failure(key), LEAST_ALLOWED): 1.0}
+    found = {domain.tested_failure(key): 1.0}
     free = probability.formula.names & {*domain.names} - domain.measure.reads(domain.names)
     if len(free) == 1 and domain.has_plain_bound and not domain.measure.reads(domain.derived):
         [name] = free
+        rarest = chances_to(domain.failure(key))[-1]
         for factor in np.geomspace(1e-12, 1e12, 481):
             values = Values(domain, key)
             values[name], values[CONSTANT] = values[name] * factor, 1.0
@@ -93,7 +93,7 @@ def _claimed(search: SideSearch, key: Key) -> list[tuple[float, float]]:
                 chance, bound = probability.failure(values), domain.statement.bound(values)
             except ValueError:
                 continue
-            if chances_to(domain.failure(key))[-1] <= chance <= 0.5:
+            if rarest <= chance <= 0.5:
                 found[chance] = bound / domain.bound(key)
     ordered = sorted(found.items())
     return sorted({*ordered[:: math.ceil(len(ordered) / 24)], ordered[-1]})

@@ -53,13 +53,9 @@ class Outcome(NamedTuple):
 
 def described(theorem: Theorem, domain: Domain, policy: str | None = None) -> TheoremResult:
     """Return the result of a theorem that has not been run."""
-    same = ("id", "source", "title", "finding", "reconstructed")
     is_always = domain.statement.is_always
     return TheoremResult(
-        **{name: getattr(theorem, name) for name in same},
-        verdict="inconclusive",
-        expected=cast(Any, theorem.expected),
-        statement=" ".join(theorem.statement.split()),
+        **conclusions.before_any_check(theorem),
         reading=str(domain.statement),
         quantity=domain.statement.quantity,
         quantile=None if is_always else theorem.quantile,
