@@ -3,6 +3,7 @@
 The names and parameters are those of numpy's Generator.
 """
 
+import math
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
@@ -14,6 +15,8 @@ from scipy.special import log_ndtr, ndtr
 from greedybounds.core.arrays import Array
 
 _BELOW_ONE = 1 - 2.0**-53
+_LAST_BELOW_ONE = 8.2  # the rank of a larger z rounds to 1
+_ROOT_OF_A_HALF = math.sqrt(0.5)
 _TABLED_DEVIATIONS = 40  # of a discrete law, on each side of its mean
 _MOST_TABLED = 100_000
 
@@ -28,6 +31,11 @@ def _both_tails(z: Array, from_below: Callable[..., Any], from_above: Callable[.
 
 def random(z: Array) -> Any:
     return np.minimum(ndtr(z), _BELOW_ONE)
+
+
+def random_number(z: float) -> float:
+    """The same for one number, at a tenth of the cost."""
+    return math.erfc(-z * _ROOT_OF_A_HALF) / 2 if z < _LAST_BELOW_ONE else _BELOW_ONE
 
 
 def uniform(z: Array, low: Any = 0.0, high: Any = 1.0) -> Any:

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from greedybounds.bounds.rare import quantiles
-from greedybounds.bounds.rare.tape import Tape
+from greedybounds.bounds.rare.tape import SINGLES, Tape
 from greedybounds.core.arrays import Array
 
 _SEEDS = 10**6  # one integer out of so many is taken for a seed, which no small move can follow
+_FIRST_SINGLES = 16
 
 
 class StandIn(np.random.Generator):
@@ -26,12 +27,24 @@ class StandIn(np.random.Generator):
     def play(self, tape: Tape, stretch: float = 1.0) -> "StandIn":
         """Start a run on this tape, with each of its numbers multiplied by ``stretch``."""
         self._tape, self._stretch, self._calls, self._children = tape, stretch, 0, 0
+        self._singles: list[float] = []  # read ahead, with the next one last
+        self._singles_read = 0
         return self
 
-    def _normals(self, size: Any, *parameters: Any) -> Array:
+    def _single(self) -> float:
+        """A loop may draw hundreds of numbers one by one, so they are read and moved in bulk."""
+        if not self._singles:
+            start, self._singles_read = self._singles_read, 4 * self._singles_read or _FIRST_SINGLES
+            read = self._tape.read((self._path, SINGLES), self._singles_read)
+            self._singles = (read[start:][::-1] * self._stretch).tolist()
+        return self._singles.pop()
+
+    def _normals(self, size: Any, *parameters: Any) -> Any:
         if size is None:
-            arrays = [each for each in parameters if not isinstance(each, int | float)]
-            size = np.broadcast(*arrays).shape if arrays else ()
+            arrays = [each for each in parameters if getattr(each, "ndim", 0)]
+            if not arrays:
+                return np.float64(self._single())
+            size = np.broadcast(*arrays).shape
         is_flat = isinstance(size, int | np.integer)
         self._calls += 1
         read = self._tape.read((self._path, self._calls), size if is_flat else math.prod(size))
@@ -52,9 +65,13 @@ class StandIn(np.random.Generator):
         return [child.play(self._tape, self._stretch) for child in children]
 
     def standard_normal(self, size: Any = None, dtype: Any = float, out: Any = None) -> Any:
+        if size is None and out is None:
+            return self._single()
         return self._filled(np.asarray, size, dtype, out)
 
     def random(self, size: Any = None, dtype: Any = float, out: Any = None) -> Any:
+        if size is None and out is None:
+            return quantiles.random_number(self._single())
         return self._filled(quantiles.random, size, dtype, out)
 
     def standard_exponential(

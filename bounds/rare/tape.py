@@ -10,6 +10,7 @@ from greedybounds.core.arrays import Array
 # A stream, by its path of spawns, and the number of a call on it. Each call has numbers of its own,
 # so a call that takes more or fewer of them does not shift the later calls.
 Place = tuple[tuple[int, ...], int]
+SINGLES = 0  # in place of a number: the calls that draw one number each share a segment
 _NONE = np.zeros(0)
 
 
@@ -52,7 +53,8 @@ class Tape:
     @property
     def work(self) -> float:
         """About how many one-line samplers take as long as drawing it does."""
-        return len(self._segments) / 4 + self.size / 1000
+        singles = sum(each.size for (_, call), each in self._segments.items() if call == SINGLES)
+        return len(self._segments) / 4 + self.size / 1000 + singles / 50
 
     def read(self, place: Place, count: int) -> Array:
         """Return the first numbers of a call. They must not be changed."""

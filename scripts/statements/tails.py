@@ -37,6 +37,24 @@ def ruin(height):
     return (1 - (7 / 3) ** -5) / ((7 / 3) ** (height + 1) - (7 / 3) ** -5)
 
 
+def best_fortune(rng):
+    """The most that a gambler wins, with exponential gains and losses, before losing 10."""
+    fortune = most = 0.0
+    while fortune > -10:
+        fortune += rng.exponential() - rng.exponential(3)
+        most = max(most, fortune)
+    return most
+
+
+# exp(2 fortune / 3) is a martingale, and the overshoot at either barrier is exponential.
+_AT_RUIN = math.exp(-20 / 3) / 3
+GAMBLER = Law(
+    best_fortune,
+    lambda chance: 1.5 * math.log(((1 - _AT_RUIN) / chance + _AT_RUIN) / 3),
+    lambda height: (1 - _AT_RUIN) / (3 * math.exp(2 * height / 3) - _AT_RUIN),
+)
+
+
 def inverse_singular_value(rng):
     """The least squared singular value of a complex Gaussian matrix is exponential (Edelman)."""
     matrix = (rng.standard_normal((4, 4)) + 1j * rng.standard_normal((4, 4))) / math.sqrt(2)
@@ -63,6 +81,7 @@ TUNING = {
     "10 coins that seldom fall heads": of(
         lambda rng: (rng.random(10) < 1e-4).sum(), stats.binom(10, 1e-4)
     ),
+    "stopped walk": Law(stopped_walk, lambda chance: round(math.log(chance, 3 / 7)) - 1, ruin),
 }
 HELD_OUT = {
     "Student's statistic": of(t_statistic, stats.t(19)),
@@ -70,9 +89,7 @@ HELD_OUT = {
         lambda rng: rng.standard_normal(11).var(ddof=1) / rng.standard_normal(16).var(ddof=1),
         stats.f(10, 15),
     ),
-    "stopped martingale": Law(
-        stopped_walk, lambda chance: round(math.log(chance, 3 / 7)) - 1, ruin
-    ),
+    "stopped gambler": GAMBLER,
     "largest of 1,000 normals": Law(
         lambda rng: rng.standard_normal(1000).max(), **largest(stats.norm(), 1000)
     ),

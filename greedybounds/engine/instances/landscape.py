@@ -8,12 +8,14 @@ from contextlib import contextmanager
 from copy import copy
 from functools import lru_cache, partial
 from numbers import Real
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 
 from greedybounds.bounds.language.certifying import STEPS
 from greedybounds.bounds.language.domain import NUMBERS, Domain, Instance, Key, Values
+from greedybounds.bounds.language.following import CHANCE
 from greedybounds.bounds.language.sides import INFINITE
 from greedybounds.bounds.language.trial import SKIPPED, Trial, judged_values
 from greedybounds.bounds.statistics.ratios import Statistic
@@ -215,8 +217,7 @@ class Objective:
         landscape, sign, best, runs = self.landscape, self.statistic.sign, self._best_runs, {}
 
         def level(done: dict[int, Any], streams: Iterable[int]) -> float:
-            values = landscape.judged(self.trial, [done[each] for each in streams], sign)
-            return float(self.statistic.level(values))
+            return self._level([done[each] for each in streams])
 
         due, sides = self._fewest, landscape.domain.sides
         is_raced = len(best) > due
@@ -228,3 +229,17 @@ class Objective:
                     return level(best, self.streams) + lead, runs
                 due *= 2
         return level(runs, self.streams), runs
+
+    def _level(self, runs: Sequence[Mapping[str, Any]]) -> float:
+        values = self.landscape.judged(self.trial, runs, self.statistic.sign)
+        return float(self.statistic.level(values))
+
+
+class ChanceObjective(Objective):
+    """The score is the share of calls that fail.
+
+    An instance may fail far too often, each time by little. Its quantile then hardly stands out.
+    """
+
+    def _level(self, runs: Sequence[Mapping[str, Any]]) -> float:
+        return self.statistic.sign * self.landscape.bound * fmean(run[CHANCE] for run in runs)

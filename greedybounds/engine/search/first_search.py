@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice, product
 
 from greedybounds.bounds.language.domain import Key
+from greedybounds.bounds.language.following import PLAIN_FROM
 from greedybounds.engine.search.archive import Archive
 from greedybounds.engine.search.lines import Line, Slot
 from greedybounds.engine.search.space import with_value
@@ -60,11 +61,22 @@ class FirstSearch:
                 yield
         for depth in _DEPTHS:
             if self._may_hide_in_the_noise():
-                top = archive.incumbents()[0]
-                slots = [(line, at) for line, at in self._slots(0) if line.keys[at] == top][:1]
                 budget = TUNING.climbing * longest * depth * min(self.effort, 1) / _DEPTHS[0]
-                archive.explore(slots or [(archive.free, 0)], depth, climbing=budget)
+                self._climb_through_noise(depth, budget)
                 yield
+
+    def _climb_through_noise(self, depth: int, budget: float) -> None:
+        archive = self.archive
+        top = archive.incumbents()[0]
+        if (
+            archive.climbs
+            and archive.domain.probability
+            and archive.domain.failure(top) >= PLAIN_FROM
+        ):
+            archive.climbs.climb_on_chance(top, budget, archive.climbing_runs(top) * depth)
+        else:
+            slots = [(line, at) for line, at in self._slots(0) if line.keys[at] == top][:1]
+            archive.explore(slots or [(archive.free, 0)], depth, climbing=budget)
 
     def _may_hide_in_the_noise(self) -> bool:
         """Near a stated constant, a climb's few runs cannot tell which instances break it."""

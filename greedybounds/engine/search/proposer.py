@@ -14,7 +14,14 @@ from greedybounds.bounds.statistics.ratios import Statistic
 from greedybounds.engine.cells import Cell
 from greedybounds.engine.instances.climb import Climb
 from greedybounds.engine.instances.descent import MOST_NUMBERS, descend
-from greedybounds.engine.instances.landscape import Landscape, Objective, packed, quietly, unpacked
+from greedybounds.engine.instances.landscape import (
+    ChanceObjective,
+    Landscape,
+    Objective,
+    packed,
+    quietly,
+    unpacked,
+)
 from greedybounds.engine.instances.simplify import simplified
 from greedybounds.engine.search.ledger import CutShort, SettingFailed
 from greedybounds.engine.search.runs import Runs
@@ -39,6 +46,7 @@ class Job(NamedTuple):
     runs: int  # of each; 0 for a measure without noise
     task: str = "explore"  # or deepen, descend or simplify
     kept: float = 1.0  # the share of its ratio that a simplified instance keeps
+    on_chance: bool = False  # it climbs on the chance of failure, and not on the ratio
 
 
 @dataclass
@@ -59,8 +67,9 @@ def _work(
     landscape = Landscape(domain, job.key)
     # A slow measure's climb is short, and could not afford enough runs for every instance.
     is_slow = domain.measure.work(landscape.values) is not None
-    most = job.runs * round(_RACED * math.sqrt(job.budget)) if is_slow else 0
-    objective = Objective(trial, landscape, statistic, job.runs, rng, most)
+    most = job.runs * round(_RACED * math.sqrt(job.budget)) if is_slow or job.on_chance else 0
+    kind = ChanceObjective if job.on_chance else Objective
+    objective = kind(trial, landscape, statistic, job.runs, rng, most)
     climb, ordinary, failed = Climb(objective), 0, 0
     with quietly():
         score = objective(landscape.own)
@@ -78,7 +87,7 @@ def _work(
                 descend(climb, job.budget)
             else:
                 climb.deepen(job.budget)
-    tied = climb.tied if climb.tied and climb.tied.score > -math.inf else None
+    tied = climb.tied if climb.tied and climb.tied.score > -math.inf and not job.on_chance else None
     instances = {
         "best": objective.best_units,
         "failure": objective.first_failure,
@@ -87,7 +96,7 @@ def _work(
     }
     return {name: [part.tolist() for part in units] for name, units in instances.items()} | {
         "tied score": tied.score if tied else 0,
-        "records": objective.records,
+        "records": [] if job.on_chance else objective.records,
         "runs": objective.made,
         "tried": objective.tried,
         "failed": objective.failed,
@@ -105,6 +114,7 @@ class Proposer:
         self.progress: list[tuple[int, float]] = []  # instances tried, and the best score by then
         self.first_failure = ""
         self.infinite: list[Key] = []
+        self.often_failing: list[Key] = []  # found on the chance of failure, the latest first
         self._tied: dict[Key, tuple[float, Instance]] = {}  # the best with a pattern, by setting
         self._sent = 0
 
@@ -156,6 +166,12 @@ class Proposer:
         landscape = Landscape(self.runs.domain, key)
         instances = self.runs.domain.measure.elementary(landscape.values)
         return [(*key[:-1], landscape.instance_of(each)) for each in instances]
+
+    def climb_on_chance(self, top: Key, budget: float, runs: int) -> None:
+        """Fresh runs judge what this finds, as the archive ranks by the ratio."""
+        jobs = self.jobs(top, top, [top, *self.often_failing], budget, runs)
+        found = self([job._replace(on_chance=True, task="explore") for job in jobs])
+        self.often_failing = list(dict.fromkeys([*found, *self.often_failing]))
 
     def simplified(self, key: Key, kept: float, runs: int) -> Key:
         [job, *_] = self.jobs(key, key, [], 2 * self.afforded(_TO_SIMPLIFY)[0], runs)

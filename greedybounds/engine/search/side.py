@@ -97,7 +97,9 @@ class SideSearch:
             self.look_beyond()
 
     def _try_to_refute_a_constant(self) -> bool:
-        worst = self._candidates()[0]
+        worst, climbs = self._candidates()[0], self.archive.climbs
+        if climbs and any(map(self._is_refuted_at, climbs.often_failing)):
+            return True
         return self.archive.score(worst) > 0 and self._is_refuted_at(worst)
 
     def _is_refuted_at(self, key: Key) -> bool:
@@ -157,10 +159,11 @@ class SideSearch:
         incumbents = self.archive.incumbents()
         if self.domain.statement.has_constant:
             return incumbents
-        # A noisy search can pass over a corner, where bounds often break.
-        if not self.domain.forall:
-            corners = islice(self.archive.settings.corners(), TUNING.corners // 2)
-            incumbents = list(dict.fromkeys([*incumbents, *corners]))
+        if climbs := self.archive.climbs:
+            others = climbs.often_failing
+        else:  # a noisy search can pass over a corner, where bounds often break
+            others = list(islice(self.archive.settings.corners(), TUNING.corners // 2))
+        incumbents = list(dict.fromkeys([*incumbents, *others]))
         if not self.statistic.every_run:
             return incumbents
 
