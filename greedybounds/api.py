@@ -48,7 +48,7 @@ from greedybounds.engine.cost import claims_estimate, require_room, time_estimat
 from greedybounds.engine.curves import run_curves, worst_adversary
 from greedybounds.engine.finds import find_of
 from greedybounds.engine.formulas import check as formulas
-from greedybounds.engine.formulas.repairs import repair as repair_formula
+from greedybounds.engine.formulas.theorems import check_formula, checked_by_workers
 from greedybounds.engine.mishaps import as_error_of
 from greedybounds.engine.search import theorems
 from greedybounds.engine.search.repairs import Repairer
@@ -120,6 +120,9 @@ def check_on(
     studies = [item for item in items if isinstance(item, Study)]
     results: dict[int, Any] = {}  # by the identity of what was checked
 
+    readable = [each for each in chosen if is_a_formula(each) and not _is_unreadable(each)]
+    done_ahead = checked_by_workers(sweep, readable, formulas.Effort(scale, sweep.seed), repair)
+
     def do_claims(group: list[Claim]) -> None:
         results.update({id(claim): described(claim) for claim in group})
         with as_error_of(*found(group)):
@@ -131,15 +134,16 @@ def check_on(
     def do_theorem(number: int, theorem: Theorem) -> None:
         sweep.stage = number / len(chosen), f"Theorem {number + 1} of {len(chosen)}, {theorem}"
         results[id(theorem)] = describe(theorem)
-        if isinstance(theorem, Marked) and theorem.problem:
+        if _is_unreadable(theorem):
             return
         with as_error_of(results[id(theorem)]):
             if (domain := domains[number]) is None:
-                _check_formula(sweep, theorem, results[id(theorem)], scale, repair)
+                effort = formulas.Effort(scale, sweep.seed, sweep.deadline)
+                result = done_ahead.get(id(theorem)) or check_formula(theorem, effort, repair)
             else:
-                results[id(theorem)] = _check_theorem(
-                    sweep, theorem, domain, scale, baseline, repair
-                )
+                result = _check_theorem(sweep, theorem, domain, scale, baseline, repair)
+            result.file, result.about = file_of(theorem)
+            results[id(theorem)] = result
         results[id(theorem)].notes += sweep.notes()
         drafts.add_places(results[id(theorem)], theorem)
 
@@ -170,6 +174,10 @@ def check_on(
     return report
 
 
+def _is_unreadable(theorem: Theorem) -> bool:
+    return isinstance(theorem, Marked) and bool(theorem.problem)
+
+
 def _runnable_domain(theorem: Theorem, sweep: Sweep) -> Domain:
     """Refuse a theorem that cannot be run, before any time is spent on the others."""
     validate(theorem)
@@ -192,19 +200,6 @@ def describe(item: Stated) -> Result | TheoremResult:
     return theorems.described(item, domain_of(item), policy)
 
 
-def _check_formula(
-    sweep: Sweep, theorem: Theorem, result: TheoremResult, scale: int, repair: bool
-) -> None:
-    problem, effort = (
-        problem_of(theorem),
-        formulas.Effort(theorem.effort * scale, sweep.seed, sweep.deadline),
-    )
-    formulas.check_problem(problem, result, effort)
-    result.file, result.about = file_of(theorem)
-    if repair and result.verdict == "violated":
-        repair_formula(problem, result, partial(problem_of, theorem), effort)
-
-
 def _check_theorem(
     sweep: Sweep,
     theorem: Theorem,
@@ -215,7 +210,6 @@ def _check_theorem(
 ) -> TheoremResult:
     result = describe(theorem)
     assert isinstance(result, TheoremResult)
-    result.file, result.about = file_of(theorem)
     known = baseline if baseline is not None and baseline.states_the_same(result) else None
     plan = theorems.Plan(scale=scale, known=known)
     archives = theorems.check_theorem(sweep, theorem, domain, result, plan)

@@ -101,11 +101,23 @@ def read_problem(statement: str, where: str | Sequence[str], steps: Sequence[str
     found = Problem(scope, chain, [link for each in others for link in each.links], constants)
     if len(chain.links) + len(found.steps) > _MOST_LINKS:
         raise ValueError(f"a statement and its steps may have {_MOST_LINKS} links at most")
+    _drop_unrelated(scope, [*chain.links, *found.steps])
     for link in (*chain.links, *found.steps):
         for key in found.sizes_of(link):
             if not scope.variables[key].is_whole or scope.variables[key].shape:
                 raise ValueError(rf"{key} sets a limit or an index, so declare it \in \mathbb{{N}}")
     return found
+
+
+def _drop_unrelated(scope: Scope, links: Sequence[Link]) -> None:
+    """A section's hypotheses serve many formulas. Keep those that bear on this one's names."""
+    names: set[str] = set()
+    reached = {name for link in links for name in link.small.names | link.big.names}
+    while reached != names:
+        names = reached
+        reached = names.union(*(each.names for each in scope.conditions if each.names & names))
+    scope.conditions = [each for each in scope.conditions if each.names <= names]
+    scope.variables = {key: each for key, each in scope.variables.items() if key in names}
 
 
 def _counting_parts(root: Node) -> Iterator[Node]:

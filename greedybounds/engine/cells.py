@@ -33,6 +33,12 @@ class Failure(NamedTuple):
     of_the_bandit: bool = False  # its contexts, noise, prior or adversary failed
 
 
+class Whole(NamedTuple):
+    """A value that is no measurement, and comes back as it is. A checkpoint cannot hold one."""
+
+    value: Any
+
+
 class Chunk(NamedTuple):
     cell: int
     measure: Any  # this and the argument are pickled if they leave this process
@@ -133,6 +139,8 @@ def _run_chunk(chunk: Chunk, doing: Any) -> Done:
 
 
 def _checked(measured: Any, rounded: bool) -> Run:
+    if isinstance(measured, Whole):
+        return {VALUE: measured.value}
     if not isinstance(measured, Mapping):
         return {VALUE: _number(VALUE, measured, rounded)}
     return {name: _numbers(name, value, rounded) for name, value in measured.items()}

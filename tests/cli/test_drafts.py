@@ -76,3 +76,18 @@ def test_pytest_collects_a_draft_only_if_it_is_named_or_configured(pytester):
     assert named.ret == 1
     pytester.makeini("[pytest]\ngreedybounds_drafts = draft.tex")
     pytester.runpytest("--collect-only").stdout.fnmatch_lines(["*3 tests collected*"])
+
+
+def test_a_counterexample_leaves_out_the_names_that_its_formula_does_not_use(tmp_path):
+    marks = r"% assume: a > 0; a \le b; c \in (0, 1); A \succ 0; A \in \mathbb{S}^d"
+    (tmp_path / "draft.tex").write_text(f"{marks}\n% check:\n$a^2 \\le a$")
+    [result] = gb.check(tmp_path / "draft.tex").theorems
+    assert (set(result.counterexample), result.instance) == ({"a", "b"}, {})
+
+
+def test_workers_give_the_same_results_as_one_job(tmp_path):
+    formulas = [f"% check: x > 0\n$x^{power} \\ge {power} x - 2$" for power in range(1, 6)]
+    (tmp_path / "draft.tex").write_text("\n".join(formulas))
+    alone, shared = (gb.check(tmp_path / "draft.tex", jobs=jobs).theorems for jobs in (1, 2))
+    assert [each.passed for each in alone] == [True, True, True, False, False]
+    assert shared == alone

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from greedybounds import check, paper_claims
-from greedybounds.bounds.paper import single_regret
+from greedybounds.bounds.paper import estimation_error, single_regret
 
 SMALL = {"p": 8, "s": 2, "k": 2, "adversary": "bisect"}
 
@@ -52,6 +52,18 @@ def test_a_wrong_neighbour_is_refuted(id, bound, over, variable):
     result = result_of(id, bound, **over)
     assert result.verdict == "violated", result.reason
     assert variable in [p.variable for p in result.profiles if p.verdict == "violated"]
+
+
+def test_the_error_needs_its_log_of_1_over_delta():
+    tail = estimation_error.TAIL
+    lacking = replace(
+        tail,
+        statement=estimation_error.MEAN.statement,
+        over=tail.over | {"p": 2, "s": 1, "delta": (1e-4, 0.5)},
+        derived=tail.derived | {"n": "64"},
+    )
+    [result] = check(lacking, jobs=1).theorems
+    assert result.verdict == "violated", result.reason
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,7 @@ def test_each_method_has_numpys_law_and_shapes(method):
 @pytest.mark.parametrize(
     "draw",
     [
+        lambda rng: rng.random() + rng.exponential() * rng.standard_normal(),
         lambda rng: rng.permutation(6)[0],
         lambda rng: rng.choice(8, 3, replace=False).sum(),
         lambda rng: rng.choice(3, p=[0.1, 0.2, 0.7]),

@@ -99,6 +99,30 @@ def test_the_worst_instance_is_followed():
     assert result.verdict == "violated"
 
 
+def test_an_instance_that_fails_often_but_by_little_is_found():
+    def winnings(stakes, rng):
+        return stakes @ (2 * (rng.random(12) < 0.5) - 1) / max(np.linalg.norm(stakes), 1e-9)
+
+    # Most stakes fail in 9% of runs. Two equal ones reach 1.414 in 25%.
+    forall = {"stakes": gb.Box(12, 0, 1)}
+    result = check("y <= 1.35", winnings, {}, forall=forall, probability=0.9, effort=1)
+    assert result.verdict == "violated"
+    assert result.failure_interval[0] > 0.1
+
+
+def test_a_walk_that_draws_one_step_at_a_time_is_followed():
+    def highest(rng):
+        place = most = 0
+        while place > -3:
+            place += 1 if rng.random() < 0.2 else -1
+            most = max(most, place)
+        return most
+
+    # By optional stopping it passes 9 with a chance of about 4^-10, which is 1e-6.
+    assert tail("y <= 9", highest, {"delta": 5e-8}).verdict == "violated"
+    assert tail("y <= 9", highest, {"delta": 5e-6}).verdict in PASSES
+
+
 @pytest.mark.parametrize("model", ["single", "multi"])
 def test_the_papers_algorithms_are_followed(model):
     bandit = gb.Bandit(model=model, dim=2, sparsity=1, arms=2, horizon=24, warm_start=12, noise=0.1)
