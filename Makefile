@@ -10,7 +10,9 @@ report: $(READY)
 gallery: $(READY)
 	$(BIN)/greedybounds check 'gallery/*' --out reports/latest-gallery
 
+# The tests start hundreds of processes, each of which might otherwise compile the source.
 test: $(READY)
+	$(BIN)/python -m compileall -q bounds core greedybounds
 	$(BIN)/pytest -n auto --dist worksteal
 
 lint: $(READY)

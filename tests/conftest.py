@@ -19,7 +19,7 @@ def site(tmp_path_factory):
         shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("core", "bounds"))
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
-    offline = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--no-compile"]
+    offline = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation"]
     subprocess.run(
         [sys.executable, "-m", "pip", "install", *offline, "--target", site, source], check=True
     )

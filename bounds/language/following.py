@@ -195,14 +195,12 @@ class Portrait(TailTrial):
         self, values: Values, rng: np.random.Generator, only: Sides | None = None
     ) -> dict[str, Any]:
         experiment, chances = self._experiment(values, rng), chances_to(self._allowed(values))
-        is_slow = self.domain.measure.work(values) is not None
-        try:
-            chains = _TO_SEARCH if is_slow else _IN_A_PILOT
-            stages = stages_to(experiment, chains, lambda stage: stage.chance < chances[-1])
-            if not is_slow:
-                stages = descent(stages, experiment, _chains_to(chances[-1]))
-        except CannotFollow:
-            count = min(math.ceil(1 / chances[-1]), self._probability.most_plain_runs)
+        stages = list[Stage]()
+        if chances[-1] < PLAIN_FROM:
+            with suppress(CannotFollow):
+                stages = self._stages_to(chances[-1], experiment, values)
+        if not stages:
+            count = min(math.ceil(2 / chances[-1]), self._probability.most_plain_runs)
             stages, chances = [experiment.plain_stage(count)], chances[chances * count > _HALF]
         ratios = [self.sign * exceeded_with(each, stages, rng).score for each in chances]
         kept = {TAIL: ratios, CALLS: experiment.calls}
@@ -212,6 +210,13 @@ class Portrait(TailTrial):
                 shown = np.unique([*thinned(rows), sides.worst(rows, self.sign)], axis=0)
                 return kept | {FAILING: shown.tolist()}
         return kept
+
+    def _stages_to(self, chance: float, experiment: Experiment, values: Values) -> list[Stage]:
+        """A slow measure is shown from a small pilot alone."""
+        is_slow = self.domain.measure.work(values) is not None
+        chains = _TO_SEARCH if is_slow else _IN_A_PILOT
+        pilot = stages_to(experiment, chains, lambda stage: stage.chance < chance)
+        return pilot if is_slow else descent(pilot, experiment, _chains_to(chance))
 
 
 def chances_in(repeats: Sequence[Mapping[str, Any]], allowed: float) -> Chances:

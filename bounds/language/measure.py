@@ -14,6 +14,7 @@ from greedybounds.bounds.language.sides import POSITION
 from greedybounds.bounds.notation.errors import unknown_name
 
 Variables = dict[str, Any]
+_IMMUTABLE = float, int, str, Number  # the last is slow to test
 
 
 class Function:
@@ -43,11 +44,12 @@ class Function:
 
 def _copy(value: Any) -> Any:
     """A measure may change its argument in place, which must not reach the next run."""
+    if isinstance(value, _IMMUTABLE):
+        return value
     if isinstance(value, np.ndarray) and not value.dtype.hasobject:
         return value.copy(order="K")
-    if not isinstance(value, Number | str):
-        with suppress(Exception):  # a lock or a module cannot be copied
-            return deepcopy(value)
+    with suppress(Exception):  # a lock or a module cannot be copied
+        return deepcopy(value)
     return value
 
 
@@ -137,6 +139,7 @@ class FunctionMeasure(Measure):
         self.function = Function(function, [*variables, *derived, "rng"], "the measure")
         self.name, self.quantities, self.known = self.function.text, quantities, list(variables)
         self.takes_rng = "rng" in self.function.names
+        self._variables = sorted(self.function.names - {"rng"})
         self._reserved: Collection[str] = ()
 
     def reserve(self, names: Collection[str]) -> None:
@@ -150,7 +153,7 @@ class FunctionMeasure(Measure):
             raise ValueError(f"the measure {self.name} must also take {lacking}")
 
     def __call__(self, values: Variables, rng: np.random.Generator) -> Mapping[str, Any]:
-        own = {name: _copy(values[name]) for name in self.function.names - {"rng"}}
+        own = {name: _copy(values[name]) for name in self._variables}
         measured = self.function(own | {"rng": rng})
         if not isinstance(measured, Mapping):
             measured = {next(iter(self.quantities)): measured}

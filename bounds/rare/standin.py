@@ -142,7 +142,8 @@ def _method(law: Callable[..., Any]) -> Callable[..., Any]:
         if len(given) > count:
             given, size = given[:count], given[count]
         given = tuple(map(_number_or_array, given))
-        named = {name: _number_or_array(value) for name, value in named.items()}
+        if named:
+            named = {name: _number_or_array(value) for name, value in named.items()}
         drawn = law(self._normals(size, *given, *named.values()), *given, **named)
         return drawn.item() if size is None and drawn.ndim == 0 else drawn
 

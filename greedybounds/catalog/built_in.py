@@ -7,11 +7,17 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
-from greedybounds.bounds import gallery, paper
+from greedybounds.bounds import gallery
 from greedybounds.bounds.language.claim import Claim
 from greedybounds.bounds.theorems.theorem import Theorem
 
 Stated = Claim | Theorem
+_PAPER = "greedybounds.bounds.paper"
+
+
+def paper() -> ModuleType:
+    """It is slow to load, and a check of a user's own statements does not need it."""
+    return import_module(_PAPER)
 
 
 @cache
@@ -25,12 +31,13 @@ def built_in(globs: Sequence[str] = ("gallery/",)) -> list[Stated]:
         ("/" in glob and not glob.startswith("paper/")) or glob.startswith("gallery")
         for glob in globs
     )
-    return [*paper.THEOREMS, *(_gallery() if is_wanted else ()), *paper.CLAIMS]
+    return [*paper().THEOREMS, *(_gallery() if is_wanted else ()), *paper().CLAIMS]
 
 
 def is_built_in(claim: Stated) -> bool:
-    globs = [claim.id] if claim.id.startswith("gallery/") else []
-    return any(claim is own for own in built_in(globs))
+    if claim.id.startswith("gallery/"):
+        return any(claim is own for own in _gallery())
+    return _PAPER in sys.modules and any(claim is own for own in built_in([]))
 
 
 def file_of(theorem: Theorem) -> tuple[str, str]:

@@ -9,18 +9,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from greedybounds.bounds import paper
 from greedybounds.bounds.bandit.description import named_adversary
 from greedybounds.bounds.bandit.experiment import TIME, suits_any_policy
 from greedybounds.bounds.bandit.family import ANY
 from greedybounds.bounds.drafts.statements import read_draft, reference_in
 from greedybounds.bounds.language.claim import Claim
 from greedybounds.bounds.language.study import Study
-from greedybounds.bounds.studies import STUDIES
 from greedybounds.bounds.theorems.marked import Marked, marked_in
 from greedybounds.bounds.theorems.slices import Slice
 from greedybounds.bounds.theorems.theorem import Theorem, domain_of
-from greedybounds.catalog.built_in import Stated, built_in, is_built_in
+from greedybounds.catalog.built_in import Stated, built_in, is_built_in, paper
 from greedybounds.catalog.policies import load_policy, policy_name
 from greedybounds.core.laws import DataRows
 from greedybounds.core.policy import PolicyFactory
@@ -70,7 +68,11 @@ def paper_claims(
 
 def offered(files: Sequence[str], globs: Sequence[str] = ("gallery/",)) -> list[Stated | Study]:
     """Return all that the files define or, with no files, all that is built in."""
-    return [*load_claims(files)] if files else [*built_in(globs), *STUDIES]
+    if files:
+        return [*load_claims(files)]
+    from greedybounds.bounds.studies import STUDIES  # it loads the paper, which is slow
+
+    return [*built_in(globs), *STUDIES]
 
 
 def resolved(
@@ -122,8 +124,10 @@ def suited_to(
 
 def subject_of(claims: Sequence[Stated]) -> Subject | None:
     theorems = {claim.theorem if isinstance(claim, Slice) else claim.id for claim in claims}
-    from_the_paper = theorems and theorems <= {theorem.id for theorem in paper.THEOREMS}
-    return Subject(citation=paper.CITATION) if from_the_paper else None
+    if not (theorems and all(str(id).startswith("paper/") for id in theorems)):
+        return None
+    is_the_papers = theorems <= {theorem.id for theorem in paper().THEOREMS}
+    return Subject(citation=paper().CITATION) if is_the_papers else None
 
 
 def with_policy_loaded(claim: Claim) -> Claim:

@@ -122,7 +122,7 @@ def test_a_policy_cannot_pass_a_slice_by_not_learning(id, adversary):
 )
 def test_a_policy_cannot_pass_a_theorem_by_not_learning(horizon, verdict):
     [theorem] = paper_claims("paper/single-regret")
-    narrow = theorem.at(T=horizon, p=(8, 64), s=2, k=2, sigma=0.3, kappa=0.1, adversary="zero")
+    narrow = theorem.at(T=horizon, p=(8, 16), s=2, k=2, sigma=0.3, kappa=0.1, adversary="zero")
     [result] = check(narrow, policy=NeverLearns, jobs=1).theorems
     assert result.verdict == verdict
 

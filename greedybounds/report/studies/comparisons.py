@@ -4,8 +4,8 @@ from collections.abc import Callable
 from itertools import cycle, groupby, product
 
 import numpy as np
+import scipy  # it loads scipy.stats, which is slow, on first use
 from matplotlib.figure import Figure
-from scipy.stats import binomtest
 
 from greedybounds.core.arrays import Array
 from greedybounds.report.canvas import COLOURS, INK, dots, legend, levels, log_axis, panels
@@ -119,7 +119,10 @@ def _who_wins(kind: str, rows: Rows, level: float) -> str:
         pairs = ("puffer", "raw"), ("raw", "puffer")
         wins = {name: int(np.sum(errors[name] < errors[other])) for name, other in pairs}
         loser, winner = sorted(wins, key=wins.__getitem__)
-        clear = wins[winner] > 0 and binomtest(wins[winner], sum(wins.values())).pvalue < level
+        clear = (
+            wins[winner] > 0
+            and scipy.stats.binomtest(wins[winner], sum(wins.values())).pvalue < level
+        )
         factor = np.median(errors[loser]) / max(np.median(errors[winner]), 1e-300)
         has_won = clear and factor > 1.02
         outcomes.append((float(cells[0].at["rounds"]), winner if has_won else "", factor))

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # it loads scipy.stats, which is slow, on first use
 from matplotlib.axes import Axes
-from scipy.stats import binomtest, quantile_test
 
 from greedybounds.core.arrays import Array
 from greedybounds.report.canvas import GREY, Drawing, mean_levels
@@ -39,12 +39,16 @@ class Rows(list[StudyRow]):
     def medians(self, quantity: str) -> Array:
         """The interval is between order statistics, so heavy tails do not upset it."""
         runs = [row.values[quantity] for row in self]
-        return np.array([(np.median(v), *quantile_test(v).confidence_interval()) for v in runs]).T
+        return np.array(
+            [(np.median(v), *scipy.stats.quantile_test(v).confidence_interval()) for v in runs]
+        ).T
 
     def shares(self, quantity: str) -> Array:
         """The interval is Clopper and Pearson's."""
         runs = [row.values[quantity] for row in self]
-        tests = [binomtest(int(np.count_nonzero(values)), len(values)) for values in runs]
+        tests = [
+            scipy.stats.binomtest(int(np.count_nonzero(values)), len(values)) for values in runs
+        ]
         return np.array([(test.statistic, *test.proportion_ci()) for test in tests]).T
 
 

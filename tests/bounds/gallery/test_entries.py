@@ -45,8 +45,11 @@ NEIGHBOURS = {
     "self-normalised": ("delta / 4", {"T": 1000}),
     "ucb1": ("log(T) / gap + 4.3 * gap", {"T": 2048}),
     "explore-then-commit": ("C * sqrt(k * T)", {}),
-    "hoeffding": ("sqrt(log(1 / delta) / (3 * n))", {"delta": 1e-9}),
-    "bernstein": ("sqrt(2 * n * p * (1 - p) * log(1 / delta))", {"delta": 1e-9}),
+    "hoeffding": ("sqrt(log(1 / delta) / (3 * n))", {"delta": 1e-9, "n": 100}),
+    "bernstein": (
+        "sqrt(2 * n * p * (1 - p) * log(1 / delta))",
+        {"delta": 1e-9, "n": 100, "p": 0.01},
+    ),
     "laurent-massart": ("d + 2 * sqrt(d * log(1 / delta)) + log(1 / delta)", {"delta": 1e-9}),
     "basis-pursuit": ("C * p", {"s": 1}),
     "transition-width": ("C / sqrt(p)", {"s": 2}),

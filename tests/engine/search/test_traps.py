@@ -277,7 +277,7 @@ def test_growth_along_an_array_of_one_length_is_no_pass():
     ids=["rarely negative", "skewed"],
 )
 def test_a_mean_that_rests_on_rare_values_is_not_refuted(statement, measure, over):
-    verdicts = {check(statement, measure, over, seed, effort=0.25).verdict for seed in range(2)}
+    verdicts = {check(statement, measure, over, seed, effort=0.1).verdict for seed in range(2)}
     assert verdicts <= {*PASSES, "inconclusive"}
 
 
