@@ -9,6 +9,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from greedybounds.bounds.statistics.rates import LOG_LOG
 from greedybounds.bounds.statistics.slopes import Interval
 from greedybounds.core.arrays import Array
 
@@ -88,7 +89,9 @@ def rate_text(exponent: float, log_power: float, limit: Limit, axis: str) -> str
     if not log_power:
         return power
     log = f"log {x}" if limit == "large" else f"log(1/{x})"
-    if abs(log_power) != 1:
+    if abs(log_power) == LOG_LOG:
+        log = f"log {log}"
+    elif abs(log_power) != 1:
         log = f"({log})^{abs(log_power):g}"
     if log_power < 0:
         return f"{power if exponent else 1} / {log}"

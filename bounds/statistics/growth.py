@@ -16,6 +16,7 @@ from scipy.special import log_ndtr
 
 from greedybounds.bounds.statistics.rates import (
     HIDDEN_LOG_POWERS,
+    LOG_LOG,
     LOG_POWERS,
     PRIOR_BY_FALLING_GAP,
     PRIOR_BY_RISING_GAP,
@@ -28,6 +29,7 @@ from greedybounds.core.arrays import Array
 _LEAST_POWER = 0.05  # a slower one takes 6 decades to double, and is not told from a constant
 _FLAT_SLOPE = 0.008  # the standard deviation of the slope that a flat ratio may show
 _POWERS_LIKE_A_LOG = (1 / 12, 1 / 6, 1 / 4, 1 / 3, 1 / 2)
+_SHIFTS = (1.0, 3.0)  # of a log, as in log(20 x)
 _SLOW_GAPS = (0.1, 1 / 6)
 # A term's size is its log odds against the leading term. It counts if it is visible: over the
 # first of these at the first point, and under the second at the last.
@@ -137,6 +139,10 @@ def _library(places: tuple[float, ...], question: Question) -> _Model:
                 models.append(
                     _Model(values + term, prior * prior_of_term, with_a_power, 0, logs, True)
                 )
+    if without_its_log < 0:
+        models += _mimics_of_a_log(position, log_x, without_its_log)
+    if not question.up_to_logs:
+        models += _iterated_logs(log_x)
     models += _slow_plateaus(position, log_x)
     models += _behind_a_constant(position, np.log(log_x), question)
     return _Model(*map(np.array, zip(*models, strict=True)))
@@ -160,7 +166,7 @@ def _shifted_logs(
 
     A shift of the stated rate's own log leaves a ratio that levels off, but very slowly.
     """
-    shifts = (-0.8 * log_x[0], -0.4 * log_x[0], 1.0, 3.0)
+    shifts = (-0.8 * log_x[0], -0.4 * log_x[0], *_SHIFTS)
     shifted_powers = {logs} if logs else {without_its_log, -without_its_log} - {0}
     for power, shift in product(sorted(shifted_powers), shifts):
         values = logs * np.log(log_x) + power * np.log1p(shift / log_x)
@@ -176,6 +182,21 @@ def _powers_for_a_log(
         is_a_look_alike = is_the_only_evidence and logs < 0 and power > _POWERS_LIKE_A_LOG[0]
         prior = PRIORS.look_alike if is_a_look_alike else PRIORS.mistake
         yield _Model(without_log + power * position, prior, 0, power, logs, False)
+
+
+def _mimics_of_a_log(position: Array, log_x: Array, logs: float) -> Iterator[_Model]:
+    """Yield the models with just the power that looks most like the stated log on these points."""
+    for shift in (0.0, *_SHIFTS):
+        without_log = logs * np.log(log_x + shift)
+        power = -np.polyfit(position, without_log, 1)[0]
+        yield _Model(without_log + power * position, PRIORS.slight_growth, 0, power, logs, False)
+
+
+def _iterated_logs(log_x: Array) -> Iterator[_Model]:
+    """Yield log log x and its root, as in the law of the iterated logarithm."""
+    for power, shift in product((0.5, 1.0), (0.0, *_SHIFTS)):
+        values = power * np.log(np.log(log_x + max(shift, 2 - log_x[0])))
+        yield _Model(values, PRIORS.slight_growth, 0, 0, LOG_LOG, False)
 
 
 def _lower_terms(position: Array) -> Iterator[tuple[Array, float]]:
@@ -200,7 +221,7 @@ def _slow_plateaus(position: Array, log_x: Array) -> Iterator[_Model]:
         yield _Model(np.log1p(-share * fade), prior, 0, 0, 0, True)
         # A slow log fits the same points. This twin counts as growth, so that a plateau can stop
         # a refutation, and never gives a pass.
-        yield _Model(np.log1p(-share * fade), prior / 2, 0, 0, 0.5, False)
+        yield _Model(np.log1p(-share * fade), prior / 2, 0, 0, LOG_LOG, False)
 
 
 def _behind_a_constant(position: Array, log_log: Array, question: Question) -> Iterator[_Model]:

@@ -24,6 +24,7 @@ class Rate(NamedTuple):
 _SIZES = [Fraction(text) for text in ("1/4", "1/3", "1/2", "2/3", "3/4", "1", "3/2", "2")]
 POWERS = sorted([Fraction(0), *_SIZES, *(-size for size in _SIZES), Fraction(3)])
 LOG_POWERS = (Fraction(0), Fraction(1, 2), Fraction(1), Fraction(2))
+LOG_LOG = 0.001  # as a power of the log, it stands for log log x, which is slower than any
 # The powers of a log that a bound "up to log factors" may hide.
 HIDDEN_LOG_POWERS = (0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 4.0)
 PRIOR_BY_DENOMINATOR = {1: 1.0, 2: 1.0, 3: 0.29, 4: 0.22, 5: 0.105, 6: 0.105, 8: 0.064, 10: 0.064}
@@ -44,6 +45,7 @@ class Priors:
     typical_power: float = 0.4  # the scale of a Cauchy prior on that power
     needless_log: float = 0.5  # the stated rate has a log that the measurement lacks
     slow_plateau: float = 0.003  # the ratio nears its limit like a slowly converging series
+    slight_growth: float = 0.01  # as that of log log x, or of a power that mimics the stated log
     # Weights at or above 1 mark rivals that a pass must rule out, since on a short range they
     # look just like the stated rate.
     look_alike: float = 3.0

@@ -51,8 +51,10 @@ def judge_profile(side: Side, profile: Profile, effort: float, has_ceiling: bool
 
     trend = trend_of(side, profile, curve, has_ceiling)
     rule = _rule_for_a_trend(trend)
+    judged = trend
     if side.up_to_logs and rule is not Rule.BOUNDED:
-        rule, trend = _rule_up_to_logs(side, profile, trend)
+        judged = _with_any_logs(side, profile, trend)
+        rule, trend = _rule_up_to_logs(side, profile, trend, judged)
     rule = _with_the_search_in_mind(rule, side, profile, trend)
 
     # Rare large values undo a pass of an upper bound, and a refutation of a lower one.
@@ -68,7 +70,7 @@ def judge_profile(side: Side, profile: Profile, effort: float, has_ceiling: bool
         side=side,
         profile=profile,
         trend=trend,
-        requests=_requests(rule, side, profile, trend, effort),
+        requests=_requests(rule, side, profile, judged, effort),
     )
 
 
@@ -119,17 +121,23 @@ def _rule_for_a_trend(trend: Trend) -> Rule:
     return Rule.BOUNDED
 
 
-def _rule_up_to_logs(side: Side, profile: Profile, plain: Trend) -> tuple[Rule, Trend]:
+def _with_any_logs(side: Side, profile: Profile, plain: Trend) -> Trend:
+    question = Question(profile.claimed, side.statistic.sign, up_to_logs=True)
+    return Trend(plain.curve, profile.direction, question, side.tolerance)
+
+
+def _rule_up_to_logs(
+    side: Side, profile: Profile, plain: Trend, any_logs: Trend
+) -> tuple[Rule, Trend]:
     """On a short range a log looks like a power, so both verdicts need to be surer.
 
     A pass needs the points to favour logs, and some power of the log to pass as a bound of its own.
     """
     curve, sign, direction = plain.curve, side.statistic.sign, profile.direction
-    any_logs = Trend(curve, direction, Question(profile.claimed, sign, True), side.tolerance)
     chance = any_logs.growth.chance  # a log doubles too, so a doubling adds nothing here
     if chance > 1 - THRESHOLDS.sure and _rule_for_a_trend(plain) is Rule.GROWS:
         return Rule.GROWS, any_logs
-    if chance < THRESHOLDS.pass_under / THRESHOLDS.odds_once_doubled:
+    if chance < THRESHOLDS.pass_up_to_logs_under:
         position = direction * np.log(curve.x)
         log_x = position + max(math.log(2) - position.min(), 0)  # as if x began at 2 or more
         for power in (sign * each for each in HIDDEN_LOG_POWERS):
@@ -273,9 +281,13 @@ def _requests(
         return [replace(request, needs_further_point=needs)]
 
     requests = _runs_for_rare_values(side, profile, effort)
-    if trend.chance > THRESHOLDS.sure:
+    # Slight growth shows only on points further out, so a profile that can go there is held longer.
+    sure = THRESHOLDS.sure
+    if profile.can_go_further:
+        sure = min(sure, THRESHOLDS.sure_of_a_pass / effort)
+    if trend.chance > sure:
         # The nearer the chance is to stopping a pass, the more it is worth to lower it.
-        doubt = math.log(trend.chance / THRESHOLDS.sure, THRESHOLDS.pass_under / THRESHOLDS.sure)
+        doubt = math.log(trend.chance / sure, THRESHOLDS.pass_under / sure)
         is_in_doubt = doubt > 1 / 2  # it is nearer to that than to being sure
         confirm = replace(
             request,
