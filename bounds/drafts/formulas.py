@@ -49,7 +49,8 @@ class _Finder:
                 self._assumed = []
             elif not self._takes_a_mark(token) and (ending := self._ending(token)):
                 yield self._formula(token, ending)
-        for mark, _ in self._checks[:1]:
+        if self._checks:
+            mark, _ = self._checks[0]
             yield Formula(mark, False, is_marked=True, problem="no formula follows this mark")
 
     def _takes_a_mark(self, token: Token) -> bool:

@@ -8,8 +8,10 @@ from typing import NamedTuple
 from pylatexenc.latexwalker import LatexWalker, LatexWalkerEndOfStream, LatexWalkerParseError
 from pylatexenc.macrospec import LatexContextDb
 
-SPACE, PARAGRAPH = " ", "\n\n"
-CHECK, ASSUME = "% check:", "% assume:"
+SPACE = " "
+PARAGRAPH = "\n\n"
+CHECK = "% check:"
+ASSUME = "% assume:"
 
 BRACE_STEPS = {"{": 1, "}": -1}  # what each adds to the depth
 _LONGEST_SCAN = 5000  # tokens, for the end of an argument that is not in braces

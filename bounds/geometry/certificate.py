@@ -50,7 +50,8 @@ def certified_re(rows: Array, norm: Norm, theta: Array) -> float:
     order = np.concatenate([groups[is_active], groups[~is_active]]).ravel()
     gradient, step = unit(parts[is_active]).ravel(), _STEP_SIZE * values.mean()
     found = _solved(gram[np.ix_(order, order)], gradient, groups.shape[1], step)
-    return max(found, smallest_eigenvalue(rows))
+    has_full_rank = len(sizes) == theta.size
+    return max(found, float(sizes[-1] ** 2) / len(rows) if has_full_rank else 0.0)
 
 
 def smallest_eigenvalue(rows: Array) -> float:

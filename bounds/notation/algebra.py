@@ -295,7 +295,8 @@ def applied(called: str, parts: Sequence[Node]) -> Node:
     elif is_an_extreme and len(parts) > 2:
         count, meaning = len(parts), lambda *each: reduce(lambda *two: applied(called, two), each)
     if len(parts) != count:
-        raise Misread(f"{called} takes {count} argument{'s' * (count > 1)}, and not {len(parts)}")
+        arguments = "1 argument" if count == 1 else f"{count} arguments"
+        raise Misread(f"{called} takes {arguments}, and not {len(parts)}")
     if called in _OF_MATRICES and _is_square(parts[0]):
         meaning = _OF_MATRICES[called]
     if meaning is not None:

@@ -174,10 +174,10 @@ def _reduction(node: Node, frame: Frame) -> Any:
     if last - first > _MOST_TERMS:
         raise TooLarge
     indices = np.arange(first, last + 1)
-    for test in filters if indices.size else ():
-        passes = _passing(test, node.binds, frame, indices)
-        if not (indices := indices[passes.reshape(len(indices), -1).any(axis=1)]).size:
-            break
+    for test in filters:
+        if indices.size:
+            passes = _passing(test, node.binds, frame, indices)
+            indices = indices[passes.reshape(len(indices), -1).any(axis=1)]
     if not indices.size:
         shape = [frame.size(each) for each in body.shape]
         return numbers.array(

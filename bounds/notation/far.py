@@ -11,7 +11,8 @@ from greedybounds.bounds.notation.tree import Node
 
 _NOUGHT = arb(0)
 _LOG_POWER = 1 / 8  # log u is at most a constant times u to this power
-_UNIT, _SIGNED_UNIT = arb(0).union(arb(1)), arb(0, 1)
+_UNIT = arb(0).union(arb(1))
+_SIGNED_UNIT = arb(0, 1)
 _BOUNDED = {"sin": _SIGNED_UNIT, "cos": _SIGNED_UNIT, "tanh": _SIGNED_UNIT, "erf": _SIGNED_UNIT}
 _BOUNDED |= {"Phi": _UNIT, "erfc": 2 * _UNIT, "arctan": 2 * _SIGNED_UNIT, "sign": _SIGNED_UNIT}
 

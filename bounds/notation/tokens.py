@@ -10,7 +10,8 @@ from greedybounds.bounds.notation.errors import Misread, ambiguous
 from greedybounds.bounds.notation.functions import COMMANDS
 from greedybounds.bounds.notation.spellings import BRACKETS, LAYOUT, RELATIONS
 
-_RAISED, _LOWERED = "⁰¹²³⁴-⁹⁺⁻ⁿ", "₀-₉"
+_RAISED = "⁰¹²³⁴-⁹⁺⁻ⁿ"
+_LOWERED = "₀-₉"
 _NO_LETTERS = f"{_RAISED}{_LOWERED}ℝℕℤ𝕊𝔼ℙ𝟙"
 _PIECE = re.compile(
     rf"""(?P<space>\s+|\\\s|\#.*)

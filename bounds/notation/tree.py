@@ -92,8 +92,12 @@ def name(text: str, shape: Shape = (), is_whole: bool = False) -> Node:
     return Node("name", value=text, shape=shape, is_whole=is_whole)
 
 
-ZERO, ONE, HALF = number(0), number(1), number(Fraction(1, 2))
-PI, E, INFINITY = (Node("constant", value=each) for each in ("pi", "e", "inf"))
+ZERO = number(0)
+ONE = number(1)
+HALF = number(Fraction(1, 2))
+PI = Node("constant", value="pi")
+E = Node("constant", value="e")
+INFINITY = Node("constant", value="inf")
 ANY_SIZE = name("?", is_whole=True)  # of an identity matrix, until its neighbours settle it
 
 

@@ -28,7 +28,8 @@ EIGENVALUE = Theorem(
     statement="restricted_eigenvalue >= C * sigma**2 / log(4 * k)",
     probability=OFTEN,
     bandit=Bandit(),
-    over={"p": (8, 48), **RANGES, "s": (1, 3), "k": (2, 16), "kappa": 1e-4, **DELTA},
+    # Over fewer arms, a log of k cannot be told from a small power.
+    over={"p": (8, 48), **RANGES, "s": (1, 3), "k": (2, 128), "kappa": 1e-4, **DELTA},
     # A longer episode only helps, so the shortest one that is claimed is played.
     derived={"n": f"ceil(2 * max(w**2, {LOG}) * log2(8 * k))", "warm_start": "n", "T": "2 * n"},
     effort=0.25,

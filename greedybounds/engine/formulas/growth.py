@@ -32,8 +32,10 @@ def steps_outward(search: Search) -> list[Step]:
     problem, names, found = search.problem, search.sizes, list[Step]()
     ladders = {name: ladder(problem.scope.variables[name]) for name in names}
     mixed = choices_of(problem, names, search.effort, search.rng)
+    if not mixed:
+        return []
     leaders: list[Sizes] = []
-    for reach in (2**step for step in range(1, _STEPS[bool(names)] + 1)) if mixed else ():
+    for reach in (2**step for step in range(1, _STEPS[bool(names)] + 1)):
         top = {
             name: _furthest(problem.scope.variables[name].high.value, own, reach)
             for name, own in ladders.items()

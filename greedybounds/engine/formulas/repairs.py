@@ -130,10 +130,10 @@ class _Repairer:
                 return [f"{side} {sign} {_text(value)}"]
 
             edge = self._edge(clause, start, end, variable.is_whole)
-            if variable.is_whole and edge == end:  # one value alone is no repair
+            if edge is None or (variable.is_whole and edge == end):  # one value alone is no repair
                 continue
-            for digits in (3, 2) if edge is not None else ():
-                value = edge if variable.is_whole else _rounded(edge or 0, sign == r"\ge", digits)
+            for digits in (3, 2):
+                value = edge if variable.is_whole else _rounded(edge, sign == r"\ge", digits)
                 if found := self._survivor(self.statement, clause(value or 0)):
                     return found
         return None

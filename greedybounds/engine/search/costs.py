@@ -24,9 +24,8 @@ from greedybounds.engine.sweep import Sweep
 _LEAST_COST = 0.1  # however little work a run is, it has to be sent and kept
 _LIGHT = 8  # a light run uses up to so many times the negligible memory and lines
 _EFFORT_FOR_A_SLOW_MEASURE = 4
-_CALLS_A_RUN = (
-    24  # so many quick calls within one repeat cost as much as a run that is sent and kept
-)
+# So many quick calls within one repeat cost as much as a run that is sent and kept.
+_CALLS_A_RUN = 24
 
 
 class Usage(NamedTuple):
