@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import TypeAlias
 
 import pandas as pd
+from pylatexenc.latexencode import unicode_to_latex
 
 from greedybounds.bounds.language.statement import Statement
 from greedybounds.bounds.notation.spellings import GREEK
@@ -24,10 +25,8 @@ _LATEX_ESCAPES = {char: f"\\{char}" for char in "#$%&_{}"} | {
     "[": "{[}",
     "*": "{*}",
 }
-# pdflatex knows none of these in text.
-_SIGNS = {letter: f"\\{name}" for letter, name in GREEK.items()}
-_SIGNS |= {"²": "^2", "√": r"\surd", "≤": r"\leq", "≥": r"\geq", "−": "-", "∞": r"\infty"}
-_ESCAPED = str.maketrans(_LATEX_ESCAPES | {sign: f"${tex}$" for sign, tex in _SIGNS.items()})
+_ESCAPED = str.maketrans(_LATEX_ESCAPES)
+_SIGNS = re.compile("[\u0370-\u03ff\u2000-\U0001ffff]")  # Greek and symbols, which pdflatex lacks
 _POWER = re.compile(r"\\textasciicircum\{\}(?:(-?[\d.]+)|\((-?\d/3)\))")  # once it is escaped
 _SHRINK_TO_FIT = r"\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 _ROWS_PER_PAGE = 40
@@ -41,7 +40,10 @@ class Rendered(str):
 
 def latex_table(*tables: pd.DataFrame) -> str:
     tabulars = (tabular for table in tables for tabular in _tabulars(table))
-    return "% This table needs \\usepackage{booktabs, graphicx}.\n" + "\\bigskip\n".join(tabulars)
+    return (
+        "% This table needs \\usepackage{amsmath, amssymb, booktabs, graphicx}.\n"
+        + "\\bigskip\n".join(tabulars)
+    )
 
 
 def _tabulars(table: pd.DataFrame) -> Iterator[str]:
@@ -69,7 +71,7 @@ def _aligned(numbers: Sequence[str]) -> list[str]:
 
 
 def latex_text(text: str) -> str:
-    escaped = text.translate(_ESCAPED)
+    escaped = _SIGNS.sub(_as_a_command, text.translate(_ESCAPED))
     if text.startswith(("at most ", "at least ", "exactly ")):  # a claim's rate
         return _POWER.sub(r"$^{\1\2}$", escaped).replace(r"-\textgreater{} 0", r"$\to 0$")
     with suppress(ValueError):  # a statement is parsed again, so that no stored TeX is passed on
@@ -77,6 +79,10 @@ def latex_text(text: str) -> str:
         if str(statement).replace(" ", "") == text.replace("**", "^").replace(" ", ""):  # no prose
             return f"${statement.latex()}$"
     return escaped
+
+
+def _as_a_command(sign: re.Match[str]) -> str:
+    return str(unicode_to_latex(sign[0], unknown_char_warning=False))
 
 
 def csv_table(table: pd.DataFrame) -> str:

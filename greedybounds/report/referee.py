@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from greedybounds.analysis.conclusions import how_often
+from greedybounds.analysis.formulas import REACH
 from greedybounds.bounds.notation.spellings import name_in_tex
 from greedybounds.report import wording
 from greedybounds.report.instances import in_words
@@ -49,7 +50,8 @@ def paragraph(result: TheoremResult) -> str:
 
 def _at(point: Measured, result: TheoremResult) -> str:
     setting = point.setting | ({"t": point.position} if point.position else {})
-    values = [_value(name, value) for name, value in setting.items()]
+    hidden = [] if result.has_measure else [REACH]  # it is the search's variable, not the author's
+    values = [_value(name, value) for name, value in setting.items() if name not in hidden]
     values += [_array(name, np.array(rows)) for name, rows in point.instance.items()]
     opening = f"At {', '.join(values)}," if values else "Here"
     if result.failure_probability:

@@ -59,3 +59,16 @@ def test_a_matrix_statement_takes_at_most_10_scalar_ones():
     scalar, matrix = (median(seconds(*row) for row in rows) for rows in (SCALARS, MATRICES))
     print(f"median CPU seconds: {scalar:.2f} for numbers, {matrix:.2f} for matrices")
     assert matrix < 10 * scalar
+
+
+def test_two_cores_share_a_draft_of_50_formulas(tmp_path):
+    """All are true, so none ends its search early. The workers' start is on the clock."""
+    marked = [f"% check: {where}\n\\[ {statement} \\]" for statement, where in SCALARS + MATRICES]
+    (tmp_path / "draft.tex").write_text("\n".join(5 * marked))
+    taken = []
+    for jobs in (1, 2):
+        start = time.perf_counter()
+        assert check(tmp_path / "draft.tex", jobs=jobs).passed
+        taken.append(time.perf_counter() - start)
+    print(f"50 formulas take {taken[0]:.0f} s on one core, and {taken[1]:.0f} s on two")
+    assert taken[1] < 0.8 * taken[0]

@@ -61,6 +61,12 @@ def test_latex_keeps_text_as_text():
     assert r"{[}\textbackslash{}input\{x\} 5\% \& \$y\$ & 2 \\" in written
 
 
+def test_latex_has_a_command_for_each_sign_that_pdflatex_lacks():
+    written = latex_table(pd.DataFrame({"a": ["ℙ[∑ 𝔼 ∣ A ⪯ B] ≤ ‖σ‖ √ϵ", "Müller", "名前"]}))
+    assert {char for char in written if not char.isascii()} == {*"ü名前"}
+    assert r"\preceq" in written
+
+
 def test_latex_has_booktabs_rules_and_aligned_decimals():
     written = latex_table(pd.DataFrame({"x": [12, -0.5, 1.125]}, dtype=object))
 

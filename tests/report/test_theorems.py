@@ -118,7 +118,7 @@ def test_a_papers_table_sets_the_statement_as_it_was_read_then_gives_the_slopes(
     text = exported(report, Path(), ["latex"])[Path("tables/theorems.tex")]
 
     assert r"t & $e \leq C \, \lambda \, \delta$ & tight & 1.5 \\" in text
-    assert r"t & $\lambda$ & 0.012 & $-$0.05 & 0.07 & tight \\" in text
+    assert r"t & \ensuremath{\lambda} & 0.012 & $-$0.05 & 0.07 & tight \\" in text
     assert text.isascii()
     assert "EXPECTED" not in text
 

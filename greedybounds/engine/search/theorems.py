@@ -169,8 +169,11 @@ def _check_statement(
     try:
         for search in searches:
             search.start(known)
-            # A changed measure may have quite another worst instance, so those are searched anyway.
-            if known is None or domain.forall or searches_anyway:
+            if known is None or searches_anyway:
+                search.search()
+            elif domain.forall and known.verdict == "violated":
+                search.stopped_early = True  # so it is searched if the violation does not stand
+            elif domain.forall:  # a changed measure may have quite another worst instance
                 search.search()
             if domain.statement.has_constant and not search.stopped_early:
                 search.look_beyond()

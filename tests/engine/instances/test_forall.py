@@ -206,6 +206,21 @@ def test_a_stored_instance_is_tried_first(tmp_path):
     assert (again.verdict, again.instance["x"].tolist()) == ("violated", secret.tolist())
 
 
+def test_a_stored_violation_that_no_longer_stands_is_searched_for_again():
+    corner = [1]
+
+    def distance(x):
+        return 2 - 4 * abs(x - corner[0]).max()
+
+    stated = theorem("y <= 1", distance, {"x": gb.Box(3, 0, 1)}, effort=0.1)
+    [stored] = gb.check(stated, jobs=1).theorems
+    [same] = check_on(Sweep(seed=1, jobs=1), [stated], baseline=stored).theorems
+    corner[0] = 0
+    [moved] = check_on(Sweep(seed=1, jobs=1), [stated], baseline=stored).theorems
+    assert [each.verdict for each in (stored, same, moved)] == ["violated"] * 3
+    assert moved.instance["x"].max() < 0.25 < same.instance["x"].min()
+
+
 @pytest.mark.parametrize(
     ("space", "cause"),
     [
