@@ -5,6 +5,7 @@ import runpy
 import time
 from collections import Counter
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 from joblib import Parallel, delayed
@@ -12,9 +13,9 @@ from joblib import Parallel, delayed
 import greedybounds as gb
 
 STATEMENTS = Path(__file__).parent / "statements"
-TUNED = ("standard", "others", "misleading", "disguised", "weak_spots")
+TUNED = ("standard", "others", "misleading", "disguised", "slight", "weak_spots")
 TEXTBOOK = tuple(path.stem for path in sorted(STATEMENTS.glob("textbook_*.py")))
-SETS = (*TUNED, "held_out", "disguised_held_out", "naive", *TEXTBOOK)
+SETS = (*TUNED, "held_out", "disguised_held_out", "slight_held_out", "naive", *TEXTBOOK)
 PASSES = ("tight", "holds")
 
 
@@ -34,8 +35,10 @@ def main(names: list[str], seeds: range) -> None:
     rows = []
     for name in names:
         counts: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
+        jobs = (delayed(trial)(theorem, seed) for _, theorem in statements(name) for seed in seeds)
+        results = Parallel(-1, return_as="generator")(jobs)
         for truth, theorem in statements(name):
-            found = Parallel(-1)(delayed(trial)(theorem, seed) for seed in seeds)
+            found = list(islice(results, len(seeds)))
             verdicts = Counter(verdict for verdict, _, _ in found)
             counts[truth] += verdicts
             slowest = max(seconds for _, seconds, _ in found)

@@ -23,6 +23,20 @@ def noisy(mean, spread):
     return lambda T, rng: mean(T) * rng.lognormal(0, spread)
 
 
+@pytest.mark.parametrize(
+    ("statement", "mean"),
+    [
+        ("y <= C * T", lambda T: T * math.sqrt(math.log(math.log(T)))),
+        ("y <= C * log(8 * T)", lambda T: T**0.14),
+        ("y <= C * T up to log factors", lambda T: T**1.1 * math.log(T)),
+    ],
+    ids=["log log", "a power that mimics the log", "a power among logs"],
+)
+def test_slight_growth_seldom_passes(statement, mean):
+    verdicts = [check(statement, noisy(mean, 0.2), {"T": (16, 8192)}, s).verdict for s in range(5)]
+    assert sum(verdict in ("violated", "inconclusive") for verdict in verdicts) >= 4
+
+
 def test_a_log_does_not_disguise_a_power():
     statement, over = "y <= C * p^(1/4) * log(2 + p) / sqrt(n)", {"n": (8, 256), "p": (4, 64)}
     result = check(statement, error, over | {"sigma": 1.0}, given="n >= 2 * p")
