@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 
 from greedybounds import Bandit, Theorem, Zero
 from greedybounds.bounds.paper import paths
-from greedybounds.bounds.paper.estimation_error import FEWEST_ROUNDS
 from greedybounds.bounds.paper.paths import DELTA, LOG, OFTEN, WINDOW, Values
 from greedybounds.bounds.paper.single_regret import RATE
 from greedybounds.bounds.paper.warm_start import T0, papers_start
@@ -24,6 +23,8 @@ from greedybounds.bounds.paper.warm_start import T0, papers_start
 HIGH_RATE = f"kappa * sqrt(w**2 + {LOG}) * sqrt(T) / sigma"
 FOR_LARGE_SIGMA = "(1 + sigma * sqrt(log(k)))"
 HIGH_T0 = "k * log2(k) * kappa**2 * max(w**2, log(k / delta)) / sigma**4"
+# Every arm must start well, so each gets a share delta / k of the chance of failure.
+FEWEST_PULLS = "max(2 * w**2, 1.5 * p, p + 2 * log(k / delta))"
 RANGES = {"T": (128, 2048), "p": (4, 24), **paths.RANGES, "k": (2, 8), "sigma": (0.01, 0.5)}
 MULTI_REGRET = Theorem(
     id="paper/multi-regret",
@@ -38,7 +39,7 @@ MULTI_REGRET = Theorem(
         "kappa": "sigma**2 * sqrt(n / log2(k) / max(w**2, log(k / delta)))",
         "warm_start": f"max({HIGH_T0}, k * n)",
     },
-    given=[f"n >= {FEWEST_ROUNDS}", "T >= 4 * warm_start"],
+    given=[f"n >= {FEWEST_PULLS}", "T >= 4 * warm_start"],
     effort=0.25,
     source="Sections 1 and 4",
 )
@@ -128,7 +129,7 @@ claim = partial(
 TAIL = paths.tail(
     MULTI_REGRET,
     {"T": 1024, "p": 4, "s": 1, "k": 4, "sigma": 0.02, "adversary": ["bisect", Starve]},
-    derived={"n": f"ceil({FEWEST_ROUNDS})", **MULTI_REGRET.derived},
+    derived={"n": f"ceil({FEWEST_PULLS})", **MULTI_REGRET.derived},
 )
 
 THEOREMS = [MULTI_REGRET, AS_READ, FOR_THE_MEAN, paths.against_any(MULTI_REGRET), TAIL]
