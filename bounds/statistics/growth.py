@@ -139,7 +139,7 @@ def _library(places: tuple[float, ...], question: Question) -> _Model:
                 models.append(
                     _Model(values + term, prior * prior_of_term, with_a_power, 0, logs, True)
                 )
-    if without_its_log < 0:
+    if without_its_log < 0 and not question.is_the_only_evidence:  # or it has look-alikes already
         models += _mimics_of_a_log(position, log_x, without_its_log)
     if not question.up_to_logs:
         models += _iterated_logs(log_x)

@@ -281,10 +281,9 @@ def _requests(
         return [replace(request, needs_further_point=needs)]
 
     requests = _runs_for_rare_values(side, profile, effort)
-    # Slight growth shows only on points further out, so a profile that can go there is held longer.
-    sure = THRESHOLDS.sure
-    if profile.can_go_further:
-        sure = min(sure, THRESHOLDS.sure_of_a_pass / effort)
+    sure = min(THRESHOLDS.sure_of_a_pass / effort**2, THRESHOLDS.pass_under / 2)
+    if not profile.can_go_further:  # slight growth shows only on points further out
+        sure = max(sure, THRESHOLDS.sure)
     if trend.chance > sure:
         # The nearer the chance is to stopping a pass, the more it is worth to lower it.
         doubt = math.log(trend.chance / sure, THRESHOLDS.pass_under / sure)

@@ -20,7 +20,7 @@ class Thresholds:
     pass_up_to_logs_under: float = 0.03  # the same, where any log may stand in for a small power
     violated_over: float = 0.75  # the chance of growth that a violation needs
     sure: float = 0.01  # a chance this near to 0 or 1 is not worth more runs
-    sure_of_a_pass: float = 0.0025  # the same, over the effort, if a profile can be continued
+    sure_of_a_pass: float = 0.0025  # the same for a pass, over the square of the effort
     doubling: float = 1.9  # a ratio that ends so many times higher has visibly grown
     odds_once_doubled: float = 3.5  # multiplies the odds of growth for such a ratio
     within_the_range: float = 0.05  # the chance of growth that the stated range must leave

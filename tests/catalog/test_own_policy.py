@@ -117,9 +117,7 @@ def test_a_policy_cannot_pass_a_slice_by_not_learning(id, adversary):
     assert result.verdict not in ("error", "skipped")
 
 
-@pytest.mark.parametrize(
-    ("horizon", "verdict"), [((256, 2048), "violated"), (1024, "inconclusive")]
-)
+@pytest.mark.parametrize(("horizon", "verdict"), [((128, 1024), "violated"), (512, "inconclusive")])
 def test_a_policy_cannot_pass_a_theorem_by_not_learning(horizon, verdict):
     [theorem] = paper_claims("paper/single-regret")
     narrow = theorem.at(T=horizon, p=(8, 16), s=2, k=2, sigma=0.3, kappa=0.1, adversary="zero")

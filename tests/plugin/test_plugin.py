@@ -98,7 +98,7 @@ def test_a_claim_that_the_baseline_holds_cannot_slip_away_as_skipped(pytester, i
             {}
 
         def test_rate(greedybounds_check):
-            greedybounds_check(*paper_claims("single-arms", policy=make))
+            greedybounds_check(*paper_claims("error-sigma", policy=make))
         """
     pytester.makepyfile(source.format("return Algorithm1(problem, rng)"))
     pytester.runpytest_subprocess("--greedybounds-jobs=1", UPDATE).assert_outcomes(passed=1)

@@ -28,7 +28,7 @@ from greedybounds.bounds.verdict.thresholds import THRESHOLDS
 from greedybounds.core.arrays import Array
 from greedybounds.engine.cells import Run
 from greedybounds.engine.search.archive import Archive
-from greedybounds.engine.search.lines import Line, Slot
+from greedybounds.engine.search.lines import Line, Slot, claimed_along
 from greedybounds.engine.search.runs import PROFILE
 from greedybounds.engine.search.tuning import TUNING
 
@@ -166,7 +166,7 @@ class Allocator:
         may_go_further = line in self._unsearched or (
             domain.statement.has_constant and self.archive.next_beyond(line)
         )
-        claimed = bound.rate(name, line.direction if line.pole is None else 0)
+        claimed = claimed_along(domain, line)
         return Profile(
             variable=name,
             axis=f"log(1/{name})" if line.is_logarithmic else "",

@@ -8,12 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from greedybounds.bounds.language.domain import Domain, Key
+from greedybounds.bounds.language.domain import Domain, Key, Values
 from greedybounds.bounds.language.spaces import Range
+from greedybounds.bounds.language.statement import CONSTANT
+from greedybounds.bounds.statistics.rates import Rate
 from greedybounds.engine.search.costs import Costs
 from greedybounds.engine.search.space import Settings, with_value
 from greedybounds.engine.search.tuning import TUNING
 
+_IDLE_LOG = 0.1  # it changes the bound by less than this share, from end to end
 _ROOM = 1.1  # other variables go this much further, as an edge such as n = 2p + 3 needs
 _JUST_SHORT = 0.0501  # a range that ends within this share of a round number is kept from it
 _FAR_PAST_ONE = 3  # a real range that goes so many times past 1 both ways has two far ends
@@ -63,6 +66,28 @@ def is_a_chance_under_a_log(domain: Domain, axis: int) -> bool:
         return False
     is_a_chance = isinstance(span, Range) and span.direction < 0 and span.high < 1
     return is_a_chance and statement.has_constant and not statement.bound.rate(name, -1).power
+
+
+def claimed_along(domain: Domain, line: Line) -> Rate:
+    """Return the bound's rate toward a line's end, without a log that hardly moves it there.
+
+    Such a log, as in 1 + sigma log k at a small sigma, cannot hide a power.
+    """
+    name, bound = domain.names[line.axis], domain.statement.bound
+    rate = bound.rate(name, line.direction if line.pole is None else 0)
+    if not (rate.log_power and domain.has_plain_bound) or line.is_logarithmic:
+        return rate
+    first, last = line.keys[0][line.axis], line.keys[-1][line.axis]
+    values = Values(domain, line.keys[-1])
+    values[CONSTANT] = 1.0
+    try:
+        at_the_end = float(bound(values))  # which fixes the derived values too
+        values[name] = first
+        by_the_log = math.log(at_the_end / float(bound(values)))
+    except (ValueError, ArithmeticError):
+        return rate
+    by_the_log -= rate.power * abs(math.log(last / first))
+    return rate if abs(by_the_log) > _IDLE_LOG else Rate(rate.power, 0)
 
 
 def line_to_the_other_end(settings: Settings, axis: int, count: int) -> Line | None:
