@@ -4,7 +4,6 @@ import argparse
 import runpy
 import time
 from collections import Counter
-from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -19,13 +18,14 @@ SETS = (*TUNED, "held_out", "disguised_held_out", "slight_held_out", "naive", *T
 PASSES = ("tight", "holds")
 
 
-@cache
 def statements(name: str) -> list[tuple[bool, gb.Theorem]]:
     found = runpy.run_path(str(STATEMENTS / f"{name}.py"))
     return [(truth, each) for truth in (True, False) for each in found[str(truth).upper()]]
 
 
-def trial(theorem: gb.Theorem, seed: int) -> tuple[str, float, str]:
+def trial(name: str, place: int, seed: int) -> tuple[str, float, str]:
+    """The worker loads the statement itself, as some cannot be pickled."""
+    _, theorem = statements(name)[place]
     started = time.process_time()
     [result] = gb.check(theorem, seed=seed, jobs=1).theorems
     return result.verdict, time.process_time() - started, result.reason
@@ -35,7 +35,8 @@ def main(names: list[str], seeds: range) -> None:
     rows = []
     for name in names:
         counts: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
-        jobs = (delayed(trial)(theorem, seed) for _, theorem in statements(name) for seed in seeds)
+        places = range(len(statements(name)))
+        jobs = (delayed(trial)(name, place, seed) for place in places for seed in seeds)
         results = Parallel(-1, return_as="generator")(jobs)
         for truth, theorem in statements(name):
             found = list(islice(results, len(seeds)))
