@@ -202,7 +202,9 @@ class Portrait(TailTrial):
         if not stages:
             count = min(math.ceil(2 / chances[-1]), self._probability.most_plain_runs)
             stages, chances = [experiment.plain_stage(count)], chances[chances * count > _HALF]
-        ratios = [self.sign * exceeded_with(each, stages, rng).score for each in chances]
+        # Ranks are rounded at random, which may put two neighbours out of order.
+        scores = sorted(exceeded_with(each, stages, rng).score for each in chances)
+        ratios = [self.sign * score for score in scores]
         kept = {TAIL: ratios, CALLS: experiment.calls}
         for particle in (each for stage in stages for each in stage.sample):
             if particle.score > self._threshold:
