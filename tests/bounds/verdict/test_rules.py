@@ -44,7 +44,7 @@ def test_a_formula_of_a_heavy_quantity_must_say_which_mean_it_takes():
     assert (result.verdict, result.rules) == ("inconclusive", ["heavy-tail"])
     assert "E[k]" in result.reason
     assert check("E[log(k)] <= 3", cauchy, {"n": 1}).verdict == "holds"
-    assert check("log(E[k]) <= 1.5", cauchy, {"n": 1}).verdict in ("violated", "inconclusive")
+    assert check("log(E[k]) <= 3", cauchy, {"n": 1}).verdict in ("violated", "inconclusive")
 
 
 @pytest.mark.parametrize(("constant", "verdict"), [(0.94, "violated"), (1, "tight")])
