@@ -13,7 +13,8 @@ from greedybounds.core.history import History
 from greedybounds.core.policy import Problem
 
 # The columns of an Aimed adversary's table: what a mean has of each unit vector, and whether the
-# adversary's coin negates it. CANCELLING counts in the mean that greedy's choice adds.
+# adversary's coin negates it. CANCELLING and TILT are along the estimate too. The first counts in
+# the mean that greedy's choice adds, and the second in the estimate's distance from theta*.
 TRUTH = 0
 ESTIMATE = 1
 DIFFERENCE = 2
@@ -21,7 +22,8 @@ LEAST_SEEN = 3
 CANCELLING = 4
 COIN = 5
 ACROSS = slice(6, 9)  # fixed directions at right angles to theta*
-COLUMNS = ACROSS.stop
+TILT = 9
+COLUMNS = 10
 LONGEST_SQUARE = 1 + 1e-12  # a mean is cut to length 1, unless only rounding makes it longer
 
 
@@ -82,7 +84,8 @@ class Aimed(Zero):
             is_warming = played < self._warm_start
             rows = self.table[0 if is_warming else -1]
             rows = rows.take(range(len(self.truth)), axis=1, mode="wrap")
-            self.fixed, self.weights = self._fixed(rows), rows[..., [ESTIMATE, DIFFERENCE, COIN]]
+            self.fixed = self._fixed(rows)
+            self.weights = rows[..., [ESTIMATE, DIFFERENCE, TILT, COIN]]
             if not self.flips:
                 self.weights[..., -1] = 0
             if rows[..., CANCELLING].any():
@@ -90,7 +93,7 @@ class Aimed(Zero):
                 self.weights[..., 0] -= added * rows[..., CANCELLING]
             # These are laid out once here, as ``cycle`` is called for every block.
             spread = self.weights[..., None].repeat(self.truth.shape[1], axis=-1)
-            self._on_estimate, self._on_difference, coin = np.moveaxis(spread, 2, 0).copy()
+            self._on_estimate, self._on_gap, self._tilt, coin = spread.transpose(2, 0, 1, 3).copy()
             self._signs = np.array([np.ones_like(coin), np.where(coin, -1.0, 1.0)])
             # The data is read again as Algorithm 1's episodes end, so its blocks are not cut.
             will_change = self._reads_data or (is_warming and len(self.table) > 1)
@@ -123,8 +126,11 @@ class Aimed(Zero):
         means = self.fixed
         if estimate is not None:
             along = unit(estimate)
-            difference = unit(self.toward - along)
-            means = means + self._on_estimate * along + self._on_difference * difference
+            gap = self.toward - along
+            distance = np.sqrt(np.vecdot(gap, gap))[:, None]
+            on_estimate = self._on_estimate + self._tilt * distance
+            difference = gap / np.maximum(distance, 1e-300)
+            means = means + on_estimate * along + self._on_gap * difference
         squares = np.vecdot(means, means)
         if np.count_nonzero(squares > LONGEST_SQUARE):
             means = means / np.sqrt(np.maximum(squares, 1))[..., None]
@@ -150,6 +156,13 @@ class Bisect(Aimed):
     name = "bisect"
     flips = True
     table = _table({DIFFERENCE: (1, -1), COIN: (1, 1)})
+
+
+class TiltedBisect(Bisect):
+    """Tilt those means until greedy only just prefers the worse, which nearly doubles its loss."""
+
+    name = "tilted bisect"
+    table = _table({DIFFERENCE: (1, -1), TILT: (0.45, -0.45), COIN: (1, 1)})
 
 
 class Cancel(Aimed):

@@ -120,12 +120,16 @@ class Algorithm2(_Episodic):
 
     def update(self, arms: Arms, rows: Array, rewards: Array) -> None:
         self.rounds += len(arms)
-        for arm in np.flatnonzero(np.bincount(arms)):
-            own = (arms == arm).nonzero()[0]
-            self.episodes[arm].add(rows.take(own, axis=0), rewards[own])
-            self.pulls_left[arm] -= len(own)
-            if self.pulls_left[arm] <= 0:
-                self.refit(int(arm))
+        pulls = np.bincount(arms, minlength=self.problem.arms)
+        by_arm, start = arms.argsort(kind="stable"), 0
+        for episode, count in zip(self.episodes, pulls.tolist(), strict=True):
+            if count:
+                own = by_arm[start : start + count]
+                episode.add(rows.take(own, axis=0), rewards[own])
+                start += count
+        self.pulls_left -= pulls
+        for arm in (self.pulls_left <= 0).nonzero()[0].tolist():
+            self.refit(arm)
 
     def refit(self, arm: int) -> None:
         self.thetas[arm] = self.fit(self.episodes[arm], float(self.radii[arm]))

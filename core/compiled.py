@@ -133,7 +133,7 @@ def _add_means(t: int, estimate: Array, aim: Aim) -> bool:
     """Add the means of ``Aimed.cycle`` to round t. Return False if the estimate is not finite."""
     truth, toward, fixed, weights, room, contexts, values, rewards, sides = aim
     (arms, dim), place = truth.shape, t % len(fixed) if len(fixed) > 1 else 0
-    inverse = apart = gain = 0.0
+    inverse = distance = apart = gain = 0.0
     for arm in range(arms):
         if len(estimate) and (arm == 0 or len(estimate) > 1 or len(toward) > 1):
             own, aimed = arm if len(estimate) > 1 else 0, arm if len(toward) > 1 else 0
@@ -147,17 +147,19 @@ def _add_means(t: int, estimate: Array, aim: Aim) -> bool:
                 gap = toward[aimed, i] - inverse * estimate[own, i]
                 apart += gap * gap
                 gain += gap * truth[arm, i]
-            apart = 1 / np.sqrt(apart) if apart else 0.0
+            distance = np.sqrt(apart)
+            apart = 1 / distance if distance else 0.0
             for i in range(dim):
                 room[0, i] = estimate[own, i]
                 room[1, i] = toward[aimed, i] - inverse * estimate[own, i]
-        along, across = weights[place, arm, 0] * inverse, weights[place, arm, 1] * apart
+        along = (weights[place, arm, 0] + weights[place, arm, 2] * distance) * inverse
+        across = weights[place, arm, 1] * apart
         square = value = 0.0
         for i in range(dim):
             room[2, i] = rest = fixed[place, arm, i] + along * room[0, i]
             square += (rest + across * room[1, i]) ** 2
             value += rest * truth[arm, i]
-        scale = sides[t] if weights[place, arm, 2] else 1.0
+        scale = sides[t] if weights[place, arm, 3] else 1.0
         if square > LONGEST_SQUARE:
             scale /= np.sqrt(square)
         # The difference is added apart, as stored figures depend on how bisect's sums are rounded.

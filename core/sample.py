@@ -57,5 +57,5 @@ class Sample:
     def _stack(self, rows: Array, rewards: Array, *, triangular: bool = False) -> None:
         stacked = np.vstack([self._triangle, np.column_stack([rows, rewards])])
         if len(stacked) >= self.dim and (len(self._triangle) or not triangular):
-            stacked = np.asarray(np.linalg.qr(stacked, mode="r"))[: self.dim]
+            stacked = np.triu(lapack.dgeqrf(stacked)[0][: self.dim])
         self._triangle = stacked

@@ -25,6 +25,7 @@ from greedybounds.core.adversaries import (
     Aimed,
     Bisect,
     Cancel,
+    TiltedBisect,
 )
 from greedybounds.core.arrays import Array, generator, svd, unit
 from greedybounds.core.norms import GroupL2, Nuclear
@@ -43,14 +44,21 @@ _FINEST_STEP = 1e-3  # most are far larger, but a gap near sigma or 1 / sqrt(T) 
 _SMALLEST_PART = 1e-3  # of theta*, beside its largest. With fewer active parts, w would change
 
 
+def _with_every_column(rows: Any) -> Array:
+    """Reports before format 4 store strategies without the last column."""
+    rows = np.array(rows, dtype=float)
+    return np.pad(rows, [(0, 0), (0, 1)]) if rows.shape == (_SHAPE[0], COLUMNS - 1) else rows
+
+
 class Strategy:
     """A member of the family, which makes an adversary for each run."""
 
     def __init__(self, rows: Any) -> None:
-        self.rows = np.array(rows, dtype=float)
+        self.rows = _with_every_column(rows)
         if self.rows.shape != _SHAPE or not (np.abs(self.rows) <= 1).all():
             raise ValueError(f"a strategy must be {_SHAPE} numbers between -1 and 1")
-        self.name = f"searched {hashlib.sha256(self.rows.tobytes()).hexdigest()[:8]}"
+        as_given = np.array(rows, dtype=float).tobytes()
+        self.name = f"searched {hashlib.sha256(as_given).hexdigest()[:8]}"
 
     def table(self, arms: int) -> Array:
         """Return it by phase, place and arm, without the phases and places that repeat."""
@@ -101,9 +109,13 @@ class Strategies(Box):
     def project(self, numbers: Array) -> Array:
         return np.where(np.arange(COLUMNS) == COIN, numbers > 0, numbers)
 
+    def units(self, numbers: Any) -> Array:
+        return super().units(_with_every_column(numbers))
+
     def starts(self) -> dict[str, Array]:
-        """Return the built-in adversaries, the usual one first."""
-        found = {kind.name: np.resize(kind.table, _SHAPE) for kind in (Bisect, Cancel)}
+        """Return the built-in adversaries, after a tilted one that mostly does more harm."""
+        kinds = TiltedBisect, Bisect, Cancel
+        found = {kind.name: np.resize(kind.table, _SHAPE) for kind in kinds}
         return found | {"zero": np.zeros(_SHAPE)}
 
     def __repr__(self) -> str:

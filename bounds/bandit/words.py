@@ -19,6 +19,11 @@ _TERMS = {
         "d is along the difference between the directions of θ* and the estimate, if any",
         "shows arms on which θ* and the estimate disagree",
     ),
+    columns.TILT: (
+        "t",
+        "t is along the estimate, and as long as the distance from its direction to θ*",
+        "follows the estimate",
+    ),
     columns.LEAST_SEEN: (
         "v",
         "v is the direction that the data has seen least",
@@ -26,7 +31,7 @@ _TERMS = {
     ),
 } | {
     column: (f"a{number}", "each a is a fixed direction across θ*", _FIXED)
-    for number, column in enumerate(range(columns.ACROSS.start, columns.COLUMNS), 1)
+    for number, column in enumerate(range(columns.ACROSS.start, columns.ACROSS.stop), 1)
 }
 
 

@@ -50,15 +50,17 @@ def certified_re(rows: Array, norm: Norm, theta: Array) -> float:
     order = np.concatenate([groups[is_active], groups[~is_active]]).ravel()
     gradient, step = unit(parts[is_active]).ravel(), _STEP_SIZE * values.mean()
     found = _solved(gram[np.ix_(order, order)], gradient, groups.shape[1], step)
-    has_full_rank = len(sizes) == theta.size
-    return max(found, float(sizes[-1] ** 2) / len(rows) if has_full_rank else 0.0)
+    return max(found, _smallest_from(sizes, rows.shape))
 
 
 def smallest_eigenvalue(rows: Array) -> float:
     """Return that of Z'Z / n, which bounds the RE on every cone from below."""
-    if len(rows) < rows.shape[1]:
-        return 0.0
-    return float(np.linalg.svd(rows, compute_uv=False)[-1] ** 2 / len(rows))
+    return _smallest_from(np.linalg.svd(rows, compute_uv=False), rows.shape)
+
+
+def _smallest_from(singular_values: Array, shape: tuple[int, ...]) -> float:
+    count, dim = shape
+    return float(singular_values[-1] ** 2 / count) if count >= dim else 0.0
 
 
 def _solved(gram: Array, gradient: Array, size: int, step: float) -> float:

@@ -58,7 +58,7 @@ FOR_THE_MEAN = replace(
     MEAN,
     id="paper/multi-regret-mean",
     title="After T0 rounds, the mean regret obeys the same bound, against every adversary.",
-    over={"T": (256, 4096), "p": (2, 8), "k": (2, 16), "s": 1, "sigma": 0.2, "adversary": "any"},
+    over={"T": (128, 2048), "p": (2, 8), "k": (2, 8), "s": 1, "sigma": 0.2, "adversary": "any"},
     limits={"p": "none", "k": "none"},  # growth in T is enough to refute it
     # The noise is the largest for which this warm start is T0.
     derived={

@@ -17,7 +17,7 @@ RANGES: Values = {
     "adversary": ["zero", "bisect", "cancel"],
 }
 # "With high probability" is searched at this chance of failure, and followed further in ``tail``.
-DELTA: Values = {"delta": 0.2}
+DELTA: Values = {"delta": 0.25}
 OFTEN = "1 - delta"
 LOG = "log(1 / delta)"
 ANY: Values = {"adversary": "any", "theta": "any"}

@@ -36,10 +36,14 @@ def bandit(spread: float | None = None) -> Bandit:
     return Bandit() if spread is None else Bandit(contexts=partial(skewed, spread=spread))
 
 
-def even_within_2(p: int, sigma: float, spread: float) -> bool:
-    """The standard deviations of a context's entries differ by a factor of 2 at most."""
+def unevenness(p: int, sigma: float, spread: float) -> float:
+    """Return the largest standard deviation of a context's entries, over the smallest."""
     largest, *_, smallest = sizes(p, spread)
-    return hypot(largest, sigma) <= 2 * hypot(smallest, sigma)
+    return hypot(largest, sigma) / hypot(smallest, sigma)
+
+
+def even_within_2(p: int, sigma: float, spread: float) -> bool:
+    return unevenness(p, sigma, spread) <= 2
 
 
 # The solver that tests the RE cannot tell a smaller perturbation from none.
@@ -81,6 +85,13 @@ SAMPLE_SIZE = replace(
     reconstructed=False,
     finding="",
 )
+# A searched adversary and theta* attain the two factors that the conditions leave in C. The ratio
+# to w^2 alone nears them so slowly, as p grows, that it could not be told from growth.
+AGAINST_ANY = replace(
+    paths.against_any(SAMPLE_SIZE),
+    statement="rounds_to_positive_re <= C * 2**k * rho**2 * w**2",
+    derived={**SAMPLE_SIZE.derived, "rho": unevenness},
+)
 
 by_width = partial(SAMPLE_SIZE.slice, along="w**2", side="exactly", tolerance=0.15)
 SAYS = "The restricted eigenvalue turns positive after about w² rounds."
@@ -112,7 +123,7 @@ BY_ARMS: Values = {
 }
 SPARSE: Values = {"grid": (4, 8, 16, 32, 64, 128), "at": lambda s: {"p": 2048, "s": s}}
 
-THEOREMS = [SAMPLE_SIZE, AS_READ, paths.against_any(SAMPLE_SIZE)]
+THEOREMS = [SAMPLE_SIZE, AS_READ, AGAINST_ANY]
 CLAIMS = [
     by_width(
         "tmin-width",

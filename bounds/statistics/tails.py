@@ -25,8 +25,15 @@ _LEVEL = 0.01  # of the tests on the shape
 class Tail(NamedTuple):
     runs: int
     share: float  # of the mean, that rests on the largest run
-    shape: float
-    size: int  # the number of runs that the shape was fitted to
+    excesses: Array  # the logs of the largest runs, over the next largest
+
+    @property
+    def size(self) -> int:
+        return len(self.excesses)
+
+    @property
+    def shape(self) -> float:
+        return float(self.excesses.mean()) if self.size else 0.0
 
     @property
     def is_shown_light(self) -> bool:
@@ -55,22 +62,25 @@ def tail_of(values: Array, way: int) -> Tail:
     scaled = way * values / (np.abs(values).max() or 1.0)  # so that no sum overflows
     share = float((scaled.max() - scaled.mean()) / (np.abs(scaled).sum() or 1.0))
     heights = scaled if scaled.min() >= 0 else scaled - np.median(scaled)
-    largest = np.sort(heights[heights > 0])[::-1][: math.isqrt(runs) + 1]
-    if len(largest) < 2:
-        return Tail(runs, share, 0.0, 0)
-    logs = np.log(largest)
-    return Tail(runs, share, float(logs[:-1].mean() - logs[-1]), len(largest) - 1)
+    return Tail(runs, share, _excesses(np.log(heights[heights > 0]), runs))
+
+
+def _excesses(logs: Array, runs: int) -> Array:
+    """Return by how much the largest logs, as many as the root of the runs, exceed the next."""
+    largest = np.sort(logs)[::-1][: math.isqrt(runs) + 1]
+    return largest[:-1] - largest[-1:]
 
 
 def heavy_among(tails: Sequence[Tail]) -> list[bool]:
     """Tell which of several settings have a heavy tail.
 
-    Small samples show little alone. If their shapes are too large on average, each of them is in
-    doubt until it is shown light.
+    Small samples show little alone, so their largest runs are pooled. That also reaches further
+    into the tail. If the shape is too large at either depth, each setting is in doubt until it is
+    shown light.
     """
     fitted = [tail for tail in tails if tail.runs >= _FEWEST_RUNS]
-    size = sum(tail.size for tail in fitted)
-    total = sum(tail.size * tail.shape for tail in fitted)
-    if size >= _FEWEST_RUNS and total > MOST_SHAPE * size:
+    pooled = np.concatenate([[], *(tail.excesses for tail in fitted)])
+    deeper = _excesses(pooled, sum(tail.runs for tail in fitted))
+    if len(pooled) >= _FEWEST_RUNS and max(pooled.mean(), deeper.mean()) > MOST_SHAPE:
         return [tail.runs >= _FEWEST_RUNS and not tail.is_shown_light for tail in tails]
     return [tail.is_shown_heavy for tail in tails]

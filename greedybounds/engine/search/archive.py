@@ -358,7 +358,10 @@ class Archive:
                     count, last_rungs[slot] = min(first_runs, TUNING.halving), 0
                 else:
                     count = first_runs * TUNING.halving**rung
-                    last_rungs[slot] = 1 if cost > TUNING.costly else TUNING.rungs - 1
+                    # Repeats that are made of several runs each begin a rung higher.
+                    begins_higher = self.runs.costs.of_a_repeat(keys[0]) >= TUNING.halving
+                    is_short = begins_higher or cost > TUNING.costly
+                    last_rungs[slot] = 1 if is_short else TUNING.rungs - 1
                 wanted |= dict.fromkeys(keys, count)
             ratios = self.ratios(wanted)
             entries = {}
