@@ -21,6 +21,7 @@ from greedybounds.bounds.verdict.trends import FEWEST_POINTS, Trend
 
 INFINITE_RATIO = 1e150
 LIKELY = 0.5
+_IN_DOUBT = 0.5  # a verdict is nearer to falling than to being sure
 _NEAR_THE_BEST = 0.25  # points that give this share of the best one's gain get runs with it
 
 
@@ -262,8 +263,10 @@ def _requests(
         chance_of_refuting=trend.chance,
     )
     if rule is Rule.GROWS:
-        is_sure = trend.chance > 1 - THRESHOLDS.sure
-        return [] if is_sure else [replace(request, purpose=Purpose.CONFIRM, worth=0.25)]
+        doubt = _doubt(1 - trend.chance, THRESHOLDS.sure, 1 - THRESHOLDS.violated_over)
+        # Settling may have used up the budget, and a doubtful refutation must still be confirmed.
+        worth = 2.0 if doubt > _IN_DOUBT else 0.25
+        return [replace(request, purpose=Purpose.CONFIRM, worth=worth)] if doubt else []
     if rule is Rule.ONLY_BEYOND:
         in_range = _trend_in_range(side, profile)
         assert in_range is not None
@@ -284,10 +287,8 @@ def _requests(
     sure = min(THRESHOLDS.sure_of_a_pass / effort**2, THRESHOLDS.pass_under / 2)
     if not profile.can_go_further:  # slight growth shows only on points further out
         sure = max(sure, THRESHOLDS.sure)
-    if trend.chance > sure:
-        # The nearer the chance is to stopping a pass, the more it is worth to lower it.
-        doubt = math.log(trend.chance / sure, THRESHOLDS.pass_under / sure)
-        is_in_doubt = doubt > 1 / 2  # it is nearer to that than to being sure
+    if doubt := _doubt(trend.chance, sure, THRESHOLDS.pass_under):
+        is_in_doubt = doubt > _IN_DOUBT
         confirm = replace(
             request,
             purpose=Purpose.CONFIRM,
@@ -301,6 +302,11 @@ def _requests(
             Request(purpose=Purpose.SHARPEN, side=side, profile=profile, worth=0.075, runs=runs)
         )
     return requests
+
+
+def _doubt(chance: float, sure: float, most: float) -> float:
+    """Place a verdict's chance of being wrong from 0, where it is sure, to 1, where it falls."""
+    return math.log(max(chance / sure, 1), most / sure)
 
 
 def _runs_for_rare_values(side: Side, profile: Profile, effort: float) -> list[Request]:

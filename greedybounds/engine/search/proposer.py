@@ -11,7 +11,7 @@ import numpy as np
 from greedybounds.bounds.language.domain import Domain, Instance, Key, Values
 from greedybounds.bounds.language.trial import Trial
 from greedybounds.bounds.statistics.ratios import Statistic
-from greedybounds.engine.cells import Cell
+from greedybounds.engine.cells import Cell, Run
 from greedybounds.engine.instances.climb import Climb
 from greedybounds.engine.instances.descent import MOST_NUMBERS, descend
 from greedybounds.engine.instances.landscape import (
@@ -60,16 +60,23 @@ class Tally:
     ordinary_failed: int = 0
 
 
+def _objective(
+    trial: Trial, landscape: Landscape, statistic: Statistic, job: Job, rng: np.random.Generator
+) -> Objective:
+    """Instances are raced where a climb could not afford enough runs for every one."""
+    for_a_leader = job.runs * round(_RACED * math.sqrt(job.budget))
+    if job.on_chance:
+        return ChanceObjective(trial, landscape, statistic, job.runs, rng, for_a_leader)
+    is_slow = landscape.domain.measure.work(landscape.values) is not None
+    return Objective(trial, landscape, statistic, job.runs, rng, for_a_leader if is_slow else 0)
+
+
 def _work(
     trial: Trial, domain: Domain, statistic: Statistic, job: Job, rng: np.random.Generator
 ) -> Any:
     """Run one climb in a worker. A checkpoint holds JSON, so instances come back as lists."""
     landscape = Landscape(domain, job.key)
-    # A slow measure's climb is short, and could not afford enough runs for every instance.
-    is_slow = domain.measure.work(landscape.values) is not None
-    most = job.runs * round(_RACED * math.sqrt(job.budget)) if is_slow or job.on_chance else 0
-    kind = ChanceObjective if job.on_chance else Objective
-    objective = kind(trial, landscape, statistic, job.runs, rng, most)
+    objective = _objective(trial, landscape, statistic, job, rng)
     climb, ordinary, failed = Climb(objective), 0, 0
     with quietly():
         score = objective(landscape.own)
@@ -87,7 +94,7 @@ def _work(
                 descend(climb, job.budget)
             else:
                 climb.deepen(job.budget)
-    tied = climb.tied if climb.tied and climb.tied.score > -math.inf and not job.on_chance else None
+    tied = climb.tied if climb.tied and climb.tied.score > -math.inf else None
     instances = {
         "best": objective.best_units,
         "failure": objective.first_failure,
@@ -96,7 +103,7 @@ def _work(
     }
     return {name: [part.tolist() for part in units] for name, units in instances.items()} | {
         "tied score": tied.score if tied else 0,
-        "records": [] if job.on_chance else objective.records,
+        "records": objective.records,
         "runs": objective.made,
         "tried": objective.tried,
         "failed": objective.failed,
@@ -213,12 +220,9 @@ class Proposer:
         def key_of(name: str) -> Key:
             return (*setting, packed(list(map(np.array, done[name]))))
 
-        if done["tied"] and done["tied score"] > self._tied.get(setting, [-math.inf])[0]:
-            self._tied[setting] = done["tied score"], key_of("tied")[-1]
+        if not job.on_chance:  # whose scores are no ratios
+            self._keep_scores(job, done, key_of("tied"))
         if runs.domain.in_range(job.key):
-            for tried, score in done["records"]:
-                if not self.progress or score > self.progress[-1][1]:
-                    self.progress.append((self.tally.tried + int(tried), score))
             if done["infinite"]:
                 self.infinite.append(key_of("infinite"))
             if done["failure"] and not self.first_failure:
@@ -230,3 +234,12 @@ class Proposer:
         self.tally.tried += int(done["tried"])
         runs.ledger.add(cell, int(done["runs"]), _A_RUN * done["runs"] * runs.costs.of(job.key))
         return key_of("best")
+
+    def _keep_scores(self, job: Job, done: Run, tied: Key) -> None:
+        setting = job.key[:-1]
+        if done["tied"] and done["tied score"] > self._tied.get(setting, [-math.inf])[0]:
+            self._tied[setting] = done["tied score"], tied[-1]
+        if self.runs.domain.in_range(job.key):
+            for tried, score in done["records"]:
+                if not self.progress or score > self.progress[-1][1]:
+                    self.progress.append((self.tally.tried + int(tried), score))
