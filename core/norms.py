@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import Protocol
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy  # which loads its optimisers only when they are used
 
 from greedybounds.core.arrays import Arms, Array, svd
 
@@ -172,7 +172,7 @@ class KSupport:
             # Shares are affine in the k-th largest entry's own; this form never cancels.
             penalty = np.exp(log_penalty)
             slopes, offsets = sizes / kth, penalty * ((sizes - kth) / kth)
-            own = brentq(
+            own = scipy.optimize.brentq(
                 lambda s: (slopes * s + offsets).clip(0, 1).sum() - self.k, 0, 2, xtol=1e-18
             )
             shares = (slopes * own + offsets).clip(0, 1)
@@ -180,6 +180,8 @@ class KSupport:
 
         most = np.log(2 * self.dual(x) / radius)
         nearest = shrunk(
-            brentq(lambda t: self.value(shrunk(t)) / radius - 1, -60, most, xtol=1e-14)
+            scipy.optimize.brentq(
+                lambda t: self.value(shrunk(t)) / radius - 1, -60, most, xtol=1e-14
+            )
         )
         return nearest * min(1.0, radius / self.value(nearest))

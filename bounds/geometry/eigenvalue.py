@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy  # which loads its optimisers only when they are used
 
 from greedybounds.bounds.geometry.certificate import certified_re
 from greedybounds.bounds.geometry.width import cone_projection
@@ -41,7 +41,9 @@ def re_bracket(
 def _deflated(direction: Array, top: Array, project: Callable[[Array], Array]) -> Array:
     """Return the nearest direction in the cone at right angles to ``top``, if there is one."""
     try:
-        shift = brentq(lambda t: project(direction - t * top) @ top, -4, 4, xtol=1e-10)
+        shift = scipy.optimize.brentq(
+            lambda t: project(direction - t * top) @ top, -4, 4, xtol=1e-10
+        )
     except ValueError:
         return direction
     found = project(direction - shift * top)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import least_squares
+import scipy  # which loads its optimisers only when they are used
 
 from greedybounds.bounds.statistics.joint import Surface
 from greedybounds.bounds.statistics.slopes import Estimate
@@ -25,7 +25,10 @@ def fit_constants(surface: Surface, model: Model, count: int) -> list[Estimate]:
     with np.errstate(all="ignore"):
         starts = sorted(_starts(surface, model, count), key=lambda c: np.square(residuals(c)).sum())
         tight = {"ftol": 1e-13, "xtol": 1e-13, "gtol": 1e-13, "max_nfev": 500}
-        fits = [least_squares(residuals, c, x_scale="jac", **tight) for c in starts[:_REFINED]]
+        fits = [
+            scipy.optimize.least_squares(residuals, c, x_scale="jac", **tight)
+            for c in starts[:_REFINED]
+        ]
         best = min(fits, key=lambda fit: fit.cost)
         if np.abs(best.fun).max() >= _UNDEFINED:
             raise ValueError("no constants make the form finite and above 0 at every point")

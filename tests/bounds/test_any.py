@@ -1,8 +1,10 @@
 """Searching for the adversary and for theta*."""
 
+import hashlib
 import json
 import shlex
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -149,6 +151,29 @@ def test_it_sees_neither_the_perturbation_nor_the_policys_coin(changed):
 
     gaps = np.abs(means(False) - means(True)).max(axis=(1, 2))
     assert gaps[: turn + 1].max() < 1e-12 < 1e-4 < gaps[turn + 1]
+
+
+@pytest.mark.parametrize("noise", [1e-12, 1e-10])
+def test_a_tilt_makes_each_round_cost_nearly_twice_the_error(noise):
+    """Bisect's worse arm loses the distance between the two directions, and a tilt adds to it."""
+    tilted = Strategy(Strategies().starts()["tilted bisect"])
+    bandit = replace(SMALL, arms=2, sigma=1e-10, noise=noise, warm_start=20, horizon=21)
+    plain, raised = (
+        joined(played(replace(bandit, adversary=each), "episodic")[0], "regret")
+        for each in ("bisect", tilted)
+    )
+    cosine = 1 - plain[-1] ** 2 / 2
+    assert raised[-1] / plain[-1] == pytest.approx(1 + 0.9 * cosine)
+
+
+def test_a_strategy_of_format_3_is_played_and_searched_from_as_it_was():
+    path = Path(__file__).parents[1] / "results/samples/report-format-3.json"
+    [result] = [each for each in gb.load_report(path).theorems if "strategy" in each.instance]
+    rows, space = result.instance["strategy"], Strategies()
+    strategy = gb.Bandit(adversary=f"{path}:{result.id}").adversary
+    assert strategy.name == f"searched {hashlib.sha256(rows.tobytes()).hexdigest()[:8]}"
+    for found in (strategy.rows, space.numbers(space.units(rows))):
+        assert found == pytest.approx(np.c_[rows, np.zeros(len(rows))])
 
 
 def test_hiding_the_estimate_gains_nothing():

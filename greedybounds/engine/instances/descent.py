@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import accumulate
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy  # which loads its optimisers only when they are used
 
 from greedybounds.core.arrays import Array
 from greedybounds.engine.instances.climb import Climb
@@ -39,7 +39,7 @@ def descend(climb: Climb, budget: int) -> None:
         flat = np.concatenate([part.ravel() for part in start])
         options = {"maxfun": _MOST_GRADIENTS, "ftol": 1e-7}
         with suppress(ValueError):
-            found = minimize(
+            found = scipy.optimize.minimize(
                 loss_and_gradient, flat, method="L-BFGS-B", jac=True, bounds=[(0, 1)] * ends[-1],
                 options=options,
             )  # fmt: skip

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from greedybounds.bounds.statistics.betting import log_wealth
-from greedybounds.bounds.statistics.tails import tail_of
+from greedybounds.bounds.statistics.tails import heavy_among, tail_of
 
 LAWS = {
     "exponential": lambda rng, size: rng.exponential(size=size),
@@ -31,3 +31,11 @@ def test_the_shape_of_a_pareto_tail_is_estimated(shape):
     tail = tail_of(np.random.default_rng(0).random(4000) ** -shape, 1)
     assert tail.shape == pytest.approx(shape, rel=0.3)
     assert (tail.is_shown_light, tail.is_shown_heavy) == (shape < 1, shape > 1)
+
+
+@pytest.mark.parametrize(("spike", "is_heavy"), [(1.5, False), (9.0, True)])
+def test_a_few_large_runs_at_each_setting_show_a_heavy_tail_together(spike, is_heavy):
+    runs = np.r_[np.linspace(1, 1.1, 30), spike**0.5, spike]
+    tails = [tail_of(size * runs, 1) for size in range(1, 8)]
+    assert not any(tail.is_shown_heavy for tail in tails)
+    assert any(heavy_among(tails)) == is_heavy
