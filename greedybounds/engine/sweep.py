@@ -273,8 +273,8 @@ class Sweep:
     ) -> Iterator[list[Chunk]]:
         """Workers ask for these one by one, so sizes can follow the times seen so far."""
         batch: list[Chunk] = []
-        total = sum(len(missing[cell]) * self._seconds_a_run(cell) for cell in work)
-        room = full = min(_BATCH_SECONDS, max(total / (2 * self.jobs), _BATCH_SECONDS / 10))
+        left = sum(len(missing[cell]) * self._seconds_a_run(cell) for cell in work)
+        room = self._batch_seconds(left)
         for index, (cell, given) in enumerate(work.items()):
             runs = missing[cell]
             while runs and (cell.failure is None or runs[0] < cell.failure.run):
@@ -282,13 +282,20 @@ class Sweep:
                 batch.append(
                     Chunk(index, *given, (self.seed, cell.stream), runs[:size], cell.rounded)
                 )
-                room -= min(size, len(runs)) * self._seconds_a_run(cell)
+                seconds = min(size, len(runs)) * self._seconds_a_run(cell)
+                room, left = room - seconds, left - seconds
                 runs = runs[size:]
                 if runs or room <= 0 or is_here:
                     yield batch
-                    batch, room = [], full
+                    batch, room = [], self._batch_seconds(left)
         if batch:
             yield batch
+
+    def _batch_seconds(self, left: float) -> float:
+        """Batches shrink toward the end, so that the workers finish together."""
+        if not math.isfinite(left):  # some cells have not been timed
+            return _BATCH_SECONDS
+        return min(_BATCH_SECONDS, max(left / (2 * self.jobs), _BATCH_SECONDS / 20))
 
     def _seconds_a_run(self, cell: Cell) -> float:
         """A search's new settings are guessed to cost what its others did."""

@@ -44,7 +44,15 @@ def test_a_formula_of_a_heavy_quantity_must_say_which_mean_it_takes():
     assert (result.verdict, result.rules) == ("inconclusive", ["heavy-tail"])
     assert "E[k]" in result.reason
     assert check("E[log(k)] <= 3", cauchy, {"n": 1}).verdict == "holds"
-    assert check("log(E[k]) <= 3", cauchy, {"n": 1}).verdict in ("violated", "inconclusive")
+
+
+def test_an_infinite_mean_is_refuted_although_plain_runs_keep_to_the_bound():
+    def heavy(n, rng, size=None):
+        return {"k": abs(rng.standard_cauchy(size)) ** 1.15}
+
+    plain = heavy(1, np.random.default_rng(0), (21, 10_000))["k"].mean(axis=1)
+    assert np.log(np.median(plain)) < 4
+    assert check("log(E[k]) <= 4", lambda n, rng: heavy(n, rng), {"n": 1}).verdict == "violated"
 
 
 @pytest.mark.parametrize(("constant", "verdict"), [(0.94, "violated"), (1, "tight")])
