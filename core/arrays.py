@@ -16,11 +16,11 @@ def generator(*entropy: int) -> np.random.Generator:
 
 def unit(vectors: Array) -> Array:
     """Scale each vector on the last axis to length 1. Zero stays zero."""
-    squares = np.vecdot(vectors, vectors)
-    if squares.size == 1:  # one vector, for which Python's floats are quicker
-        return vectors / (math.sqrt(squares.item()) or 1.0)
-    lengths = np.sqrt(squares)[..., None]
-    return np.asarray(vectors / (lengths + (lengths == 0)))
+    squares = np.square(vectors)
+    if squares.size == squares.shape[-1]:  # one vector, for which Python's floats are quicker
+        return vectors / (math.sqrt(np.add.reduce(squares, axis=None)) or 1.0)
+    lengths = np.sqrt(squares.sum(axis=-1, keepdims=True))
+    return np.asarray(vectors / np.where(lengths > 0, lengths, 1.0))
 
 
 def all_finite(array: Array) -> bool:

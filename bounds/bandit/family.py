@@ -54,15 +54,15 @@ class Strategy:
     """A member of the family, which makes an adversary for each run."""
 
     def __init__(self, rows: Any) -> None:
-        self.rows = _with_every_column(rows)
-        if self.rows.shape != _SHAPE or not (np.abs(self.rows) <= 1).all():
+        self.rows = np.array(rows, dtype=float)
+        if _with_every_column(self.rows).shape != _SHAPE or not (np.abs(self.rows) <= 1).all():
             raise ValueError(f"a strategy must be {_SHAPE} numbers between -1 and 1")
-        as_given = np.array(rows, dtype=float).tobytes()
-        self.name = f"searched {hashlib.sha256(as_given).hexdigest()[:8]}"
+        self.name = f"searched {hashlib.sha256(self.rows.tobytes()).hexdigest()[:8]}"
 
     def table(self, arms: int) -> Array:
         """Return it by phase, place and arm, without the phases and places that repeat."""
-        table = self.rows.reshape(_PHASES, -1, 2 if arms == 2 else 4, COLUMNS)[:, :, :arms]
+        rows = _with_every_column(self.rows)
+        table = rows.reshape(_PHASES, -1, 2 if arms == 2 else 4, COLUMNS)[:, :, :arms]
         while (half := table.shape[1] // 2) and np.array_equal(table[:, :half], table[:, half:]):
             table = table[:, :half]
         return table[:1] if np.array_equal(*table) else table

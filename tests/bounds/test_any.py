@@ -172,8 +172,9 @@ def test_a_strategy_of_format_3_is_played_and_searched_from_as_it_was():
     rows, space = result.instance["strategy"], Strategies()
     strategy = gb.Bandit(adversary=f"{path}:{result.id}").adversary
     assert strategy.name == f"searched {hashlib.sha256(rows.tobytes()).hexdigest()[:8]}"
-    for found in (strategy.rows, space.numbers(space.units(rows))):
-        assert found == pytest.approx(np.c_[rows, np.zeros(len(rows))])
+    untilted = np.c_[rows, np.zeros(len(rows))]
+    assert np.array_equal(strategy.table(2), Strategy(untilted).table(2))
+    assert space.numbers(space.units(rows)) == pytest.approx(untilted)
 
 
 def test_hiding_the_estimate_gains_nothing():
