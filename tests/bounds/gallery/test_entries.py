@@ -76,7 +76,7 @@ def test_a_cheap_entry_comes_out_as_expected(name):
 def test_a_costly_entry_is_near_its_bound_at_one_setting(name):
     theorem = ENTRIES[name]
     lowest = {n: v[0] for n, v in theorem.over.items() if isinstance(v, tuple)}
-    lowest |= {n: theorem.over[n][1] for n in lowest.keys() & {"sigma", "gap"}}
+    lowest |= {n: theorem.over[n][1] for n in lowest.keys() & {"sigma", "gap", "delta"}}
     theorem = replace(theorem, steps=())  # test_worked_proofs.py checks those
     theorem = replace(theorem, effort=0.05)
     [result] = check(theorem.at(**lowest), jobs=1).theorems
