@@ -33,4 +33,6 @@ def installed(site, monkeypatch):
     folders = (site / "bin", Path(sys.executable).parent, os.environ["PATH"])
     monkeypatch.setenv("PATH", os.pathsep.join(map(str, folders)))
     monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)
+    # pytest would otherwise rewrite the whole package's assertions in each new process.
+    monkeypatch.setenv("PYTEST_ADDOPTS", "--assert=plain")
     return site

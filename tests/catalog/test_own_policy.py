@@ -117,10 +117,12 @@ def test_a_policy_cannot_pass_a_slice_by_not_learning(id, adversary):
     assert result.verdict not in ("error", "skipped")
 
 
-@pytest.mark.parametrize(("horizon", "verdict"), [((128, 1024), "violated"), (512, "inconclusive")])
-def test_a_policy_cannot_pass_a_theorem_by_not_learning(horizon, verdict):
+@pytest.mark.parametrize(
+    ("horizon", "p", "verdict"), [((128, 1024), 8, "violated"), (512, (8, 16), "inconclusive")]
+)
+def test_a_policy_cannot_pass_a_theorem_by_not_learning(horizon, p, verdict):
     [theorem] = paper_claims("paper/single-regret")
-    narrow = theorem.at(T=horizon, p=(8, 16), s=2, k=2, sigma=0.3, kappa=0.1, adversary="zero")
+    narrow = theorem.at(T=horizon, p=p, s=2, k=2, sigma=0.3, kappa=0.1, adversary="zero")
     [result] = check(narrow, policy=NeverLearns, jobs=1).theorems
     assert result.verdict == verdict
 

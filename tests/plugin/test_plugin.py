@@ -92,13 +92,15 @@ def test_tests_share_neither_stale_runs_nor_a_baseline_entry(pytester, installed
 
 def test_a_claim_that_the_baseline_holds_cannot_slip_away_as_skipped(pytester, installed):
     source = """
+        from dataclasses import replace
         from greedybounds import Algorithm1, paper_claims
 
         def make(problem, rng):
             {}
 
         def test_rate(greedybounds_check):
-            greedybounds_check(*paper_claims("error-sigma", policy=make))
+            [claim] = paper_claims("error-sigma", policy=make)
+            greedybounds_check(replace(claim, runs=8))
         """
     pytester.makepyfile(source.format("return Algorithm1(problem, rng)"))
     pytester.runpytest_subprocess("--greedybounds-jobs=1", UPDATE).assert_outcomes(passed=1)

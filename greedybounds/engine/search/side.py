@@ -54,6 +54,7 @@ class SideSearch:
         self.fresh = FreshRuns(archive, archive.theorem.effort * scale)
         self.first_search = FirstSearch(archive, self.fresh.effort)
         self.stopped_early = False
+        self._is_blatant = False  # whether the search itself met the violation that stopped it
         self._unsearched: list[Line] = []  # the other lines, if one line's growth stopped it
         self.shown: Key = ()  # the setting that the record shows
         self.recorded: list[tuple[Key, Measured]] = []  # every point of the record
@@ -82,13 +83,14 @@ class SideSearch:
         """Run the first search, unless a blatant violation ends it."""
         has_constant = self.domain.statement.has_constant
         is_refuted = self._try_to_refute_a_rate if has_constant else self._try_to_refute_a_constant
-        self.stopped_early = any(is_refuted() for _ in self.first_search.stages())
+        self._is_blatant = any(is_refuted() for _ in self.first_search.stages())
+        self.stopped_early = self._is_blatant
 
     def resume(self) -> None:
         """Search in full after all, if the violation that ended the search did not stand."""
         if not self.stopped_early:
             return
-        self.stopped_early, self._unsearched = False, []
+        self.stopped_early, self._is_blatant, self._unsearched = False, False, []
         for line in self.archive.lines:
             self.archive.retract(line)
         for _ in self.first_search.stages():
@@ -152,7 +154,7 @@ class SideSearch:
         lines_hold_them = self.domain.statement.has_constant and self.archive.lines
         if lines_hold_them:  # and those may yet change
             keys = [key for key in keys if key not in self.archive.incumbents()]
-        return Allocator(self.fresh, self.archive.lines, keys, self.stopped_early, self._unsearched)
+        return Allocator(self.fresh, self.archive.lines, keys, self._is_blatant, self._unsearched)
 
     def _candidates(self) -> list[Key]:
         """Return the settings that may be the worst, with any at which one run broke the bound."""
