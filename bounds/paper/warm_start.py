@@ -62,7 +62,8 @@ about_pulls = partial(
     floor=1 / 3,
 )
 
-THEOREMS = [WARM_START, against_any(WARM_START)]
+# 1 / gap^2 is of order log k, but nears it so slowly that a precise search would see growth.
+THEOREMS = [WARM_START, against_any(BY_THE_GAP)]
 CLAIMS = [
     claim(
         "warm-sigma",
