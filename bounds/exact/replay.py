@@ -9,6 +9,7 @@ compiled code, which every function has, even one that was typed at a prompt.
 import dis
 import math
 import operator
+import site
 import sys
 import sysconfig
 import time
@@ -16,6 +17,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from functools import cache, lru_cache, partial
+from importlib import import_module
 from pathlib import Path
 from types import CellType, CodeType, FrameType, FunctionType, MethodType, ModuleType
 from typing import Any, cast
@@ -41,10 +43,13 @@ _OPERATORS = {
 }
 # Code in these folders is no part of the user's measure.
 _NOT_THE_USERS = (
-    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
+    sysconfig.get_path("stdlib"),
+    *site.getsitepackages(),
+    site.getusersitepackages(),
     str(Path(__file__).parents[1]),
     str(Path(__file__).resolve().parents[1]),
-    str(Path(np.__file__).parent),
+    # The libraries that a replay itself calls may be installed anywhere.
+    *(import_module(name).__path__[0] for name in ("bytecode", "flint", "numpy", "scipy")),
     "<frozen",
 )
 

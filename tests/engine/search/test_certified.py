@@ -2,8 +2,12 @@
 
 import math
 import runpy
+import shutil
+import subprocess
+import sys
 from fractions import Fraction
 
+import bytecode
 import numpy as np
 import pytest
 import scipy.special
@@ -139,3 +143,14 @@ def test_shapiros_inequality_is_refuted_at_twenty():
         return (x / (np.roll(x, -1) + np.roll(x, -2))).sum()
 
     assert check("y >= 10", cyclic_sum, forall={"x": gb.Box(20, 0, 1)}, effort=1).certified
+
+
+def test_a_measure_is_replayed_wherever_the_libraries_are_installed(tmp_path):
+    shutil.copytree(bytecode.__path__[0], tmp_path / "bytecode")
+    (tmp_path / "mine.py").write_text(
+        "import math, greedybounds as gb\n"
+        "def y(x): return (1 - math.cos(x)) / x**2\n"
+        "mine = gb.Theorem(id='t', statement='y <= 1/2', measure=y, over={'x': (1e-9, 1.0)})\n"
+        "print(gb.check(mine, jobs=1).theorems[0].verdict)"
+    )
+    assert subprocess.check_output([sys.executable, tmp_path / "mine.py"], text=True) == "tight\n"
