@@ -24,6 +24,9 @@ _AXIS_LIMIT = 0.45  # A slope further than this from the claim is drawn as an ar
 
 def small_plot_lines(row: Row) -> dict[tuple[str, str], Profile]:
     """Return profiles by label and colour, along the variable that fails, or else the first."""
+    stated, searched = row.main.theorem, row.searched and row.searched.theorem
+    if stated and searched and stated.statement != searched.statement:
+        row = row._replace(searched=None)  # its ratios are to another bound
     main = ("with the condition" if row.as_read else "", BLUE)
     styles = main, ("no condition", RED), ("searched adversary", PURPLE)
     drawable = [

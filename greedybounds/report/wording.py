@@ -264,7 +264,7 @@ def constant_moved(old: TheoremResult | None, new: TheoremResult | None) -> str:
     if not (old and new and old.constant and new.constant and survives(old) and survives(new)):
         return ""
     if old.statement != new.statement:
-        return f"Its bound is {new.reading}."
+        return "The bound is written in another form there."
     before, after = old.constant_interval, new.constant_interval
     ends = (after[0] / before[1], after[1] / before[0]) if before and after and before[0] else None
     return f"C moves by a factor of {with_interval(new.constant / old.constant, ends, '.3g')}."
