@@ -58,7 +58,7 @@ def smallest_eigenvalue(rows: Array) -> float:
     return _smallest_from(np.linalg.svd(rows, compute_uv=False), rows.shape)
 
 
-def _smallest_from(singular_values: Array, shape: tuple[int, ...]) -> float:
+def _smallest_from(singular_values: np.ndarray, shape: tuple[int, ...]) -> float:
     count, dim = shape
     return float(singular_values[-1] ** 2 / count) if count >= dim else 0.0
 
