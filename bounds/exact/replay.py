@@ -7,6 +7,7 @@ compiled code, which every function has, even one that was typed at a prompt.
 """
 
 import dis
+import gc
 import math
 import operator
 import site
@@ -214,12 +215,15 @@ class Watch:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        before = sys.getprofile()
+        before, was_collecting = sys.getprofile(), gc.isenabled()
+        gc.disable()  # a collection may run any code of the user's, such as a __del__
         sys.setprofile(self._on_event)
         try:
             yield
         finally:
             sys.setprofile(before)
+            if was_collecting:
+                gc.enable()
 
     def run(self, function: Callable[..., Any], *given: Any, **named: Any) -> Any:
         """Call a copy. Whatever goes wrong in it means only that it cannot be replayed."""

@@ -1,5 +1,6 @@
 """A replay gives the true value or none, and leaves the user's program alone."""
 
+import gc
 import math
 import sys
 from fractions import Fraction
@@ -105,6 +106,31 @@ def test_nothing_of_the_users_is_changed():
     assert replayed(measure, 1) == Fraction(1, 3)
     assert (THIRD, SEEN, cached.cache_info().currsize) == (1 / 3, [], 0)
     assert (flint.ctx.prec, sys.getprofile()) == before
+
+
+def test_a_collection_of_garbage_does_not_end_the_watch():
+    """Python ignores what a __del__ raises, and would go on with no watch."""
+
+    class Litter:
+        def __del__(self):
+            pass
+
+    class Helper:
+        @staticmethod
+        def third(n):
+            return n / 3
+
+    def measure(n):
+        kept = [[] for _ in range(10**5)]
+        return Helper.third(n) if kept else 0
+
+    gc.collect()
+    litter = Litter()
+    litter.itself = litter
+    del litter
+    with pytest.raises(NotExact, match="Helper.third"):
+        replayed(measure, 1)
+    assert gc.isenabled()
 
 
 def test_a_function_with_no_source_is_replayed():
