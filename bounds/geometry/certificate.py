@@ -20,7 +20,11 @@ _MOST_STEPS = 200
 _STEPS_A_LOOK = 4
 _SLIGHT_GAIN = 0.01  # relative. The solver stops after two looks that gain less
 _CAP = 10  # on Q's eigenvalues, over their median. Lowering them keeps the bound valid
-_STEP_SIZE = 1.0  # over the mean of those eigenvalues
+# The step size, over the mean of those eigenvalues. A long step crosses the null space of Q
+# quickly, and a short one settles. With a fixed one, the bound would be looser as p grows.
+_FIRST_STEP = 0.06  # times p
+_COOLING = 0.92
+_LAST_STEP = 0.4
 _RELAXATION = 1.7
 
 
@@ -48,8 +52,8 @@ def certified_re(rows: Array, norm: Norm, theta: Array) -> float:
     parts = np.r_[theta, np.zeros(groups.size - theta.size)][groups]
     is_active = parts.any(axis=1)
     order = np.concatenate([groups[is_active], groups[~is_active]]).ravel()
-    gradient, step = unit(parts[is_active]).ravel(), _STEP_SIZE * values.mean()
-    found = _solved(gram[np.ix_(order, order)], gradient, groups.shape[1], step)
+    gradient = unit(parts[is_active]).ravel()
+    found = _solved(gram[np.ix_(order, order)], gradient, groups.shape[1], values.mean())
     return max(found, _smallest_from(sizes, rows.shape))
 
 
@@ -63,16 +67,21 @@ def _smallest_from(singular_values: np.ndarray, shape: tuple[int, ...]) -> float
     return float(singular_values[-1] ** 2 / count) if count >= dim else 0.0
 
 
-def _solved(gram: Array, gradient: Array, size: int, step: float) -> float:
+def _solved(gram: Array, gradient: Array, size: int, scale: float) -> float:
     """Maximise the smallest eigenvalue over the feasible pairs, by Douglas-Rachford splitting."""
     point, bounds = np.zeros_like(gram), [-np.inf, -np.inf]
+    step = _FIRST_STEP * len(gram) * scale
     for count in range(1, _MOST_STEPS + 1):
         feasible = _nearest_feasible(point, gradient, size)
+        is_cooling = step > _LAST_STEP * scale
         if count % _STEPS_A_LOOK == 0:
             spectrum = np.linalg.eigvalsh(gram + feasible)
             bounds.append(max(bounds[-1], spectrum[0] - 1e-12 * np.abs(spectrum).max()))  # rounding
-            if bounds[-1] - bounds[-3] <= _SLIGHT_GAIN * max(abs(bounds[-1]), _SLIGHT_GAIN * step):
+            slight = _SLIGHT_GAIN * max(abs(bounds[-1]), _SLIGHT_GAIN * scale)
+            if not is_cooling and bounds[-1] - bounds[-3] <= slight:
                 break
+        if is_cooling:  # the distance from the feasible point is in proportion to the step
+            point, step = feasible + _COOLING * (point - feasible), _COOLING * step
         mirrored = 2 * feasible - point
         point += _RELAXATION * (mirrored + _lift(gram + mirrored, step) - feasible)
     return float(bounds[-1])
