@@ -75,7 +75,8 @@ AS_READ = replace(
     MEAN,
     id="paper/multi-regret-as-read",
     title="One parameter per arm costs a factor of √k, after T0 rounds and 2 w² per arm.",
-    over={**RANGES, "T": (64, 1024), "p": (8, 96), "k": 2, "n": (8, 128)},
+    # Growth at one s and k refutes the bound, and fewer variables let the search go further.
+    over={**RANGES, "T": (64, 512), "p": (8, 64), "s": 2, "k": 2, "n": (8, 80)},
     derived={"warm_start": "k * n"},
     given=["n >= 2 * w**2", "n >= p", f"warm_start >= {T0}", "T >= 3 * warm_start"],
     quantile=0.5,
