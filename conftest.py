@@ -3,6 +3,7 @@ import os
 # Set before numpy loads: small matrices are slower on several threads.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+import gc
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -12,6 +13,8 @@ import pytest
 from hypothesis import settings
 
 pytest_plugins = ["pytester"]
+
+gc.set_threshold(20_000)  # at the default of 700, collecting takes a twentieth of the tests' time
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.register_profile("thorough", deadline=None, max_examples=1000)

@@ -35,4 +35,5 @@ def installed(site, monkeypatch):
     monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)
     # pytest would otherwise rewrite the whole package's assertions in each new process.
     monkeypatch.setenv("PYTEST_ADDOPTS", "--assert=plain")
+    monkeypatch.setenv("NUMBA_OPT", "1")  # this copy compiles afresh, for a few short runs
     return site

@@ -46,15 +46,20 @@ def is_installed(path: str) -> bool:
 
 def is_users(module: ModuleType) -> bool:
     """Tell whether a module comes from a file that is neither installed nor part of this one."""
+    return _is_users(module, _libraries(tuple(sys.path)))
+
+
+def _is_users(module: ModuleType, libraries: frozenset[Path]) -> bool:
     file = vars(module).get("__file__")
-    if not isinstance(file, str) or module.__name__.partition(".")[0] == "greedybounds":
+    if not isinstance(file, str) or _is_among(file, libraries):
         return False
-    return not is_installed(file)
+    return module.__name__.partition(".")[0] != "greedybounds"
 
 
 def users_modules() -> list[ModuleType]:
     modules = (module for module in list(sys.modules.values()) if isinstance(module, ModuleType))
-    return [module for module in modules if is_users(module)]
+    libraries = _libraries(tuple(sys.path))  # found once, as there are thousands of modules
+    return [module for module in modules if _is_users(module, libraries)]
 
 
 def file_of(module: ModuleType) -> File:

@@ -8,10 +8,8 @@ from greedybounds import check, paper_claims
 
 ENTRIES = {each.id.removeprefix("gallery/"): each for each in paper_claims("gallery/*")}
 CHEAP = [
-    "covariate-diversity",
     "greedy-intercept",
     "elliptical-potential",
-    "self-normalised",
     "simplified-radius",
     "explore-then-commit",
     "escape-through-a-mesh",

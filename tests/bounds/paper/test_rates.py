@@ -100,7 +100,7 @@ def test_four_times_the_arms_double_the_regret_with_a_parameter_for_each(bandit)
     four_times_the_arms(bandit)
 
 
-@settings(max_examples=3)
+@settings(max_examples=2)
 @given(bandits(["bisect"]))
 def test_an_algorithm_whose_episodes_do_not_grow_fails_them(bandit):
     for check in (

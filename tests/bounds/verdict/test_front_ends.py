@@ -65,7 +65,8 @@ def test_a_skewed_mean_on_its_bound_is_refuted_by_no_front_end(spread):
     measure = partial(scaled, 1, spread)
     theorem = gb.Theorem(id="t", statement="y >= n", measure=measure, over={"n": 1})
     theorem = replace(theorem, effort=1 if spread < 1 else 0.1)
-    report = gb.check([theorem, theorem.slice("s", along="n", grid=[1, 2, 3])], jobs=1)
+    path = {"grid": [1, 2, 3]} if spread < 2 else {"grid": [1, 2, 3], "runs": 512}
+    report = gb.check([theorem, theorem.slice("s", along="n", **path)], jobs=1)
     rng = np.random.default_rng(0)
     runs = [(n, measure(n=n, rng=rng)) for n in (1, 2, 3) for _ in range(32)]
     fits = gb.fit(pd.DataFrame(runs, columns=["n", "y"]), x="n", theorem="y >= n")

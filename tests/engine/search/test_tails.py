@@ -126,7 +126,7 @@ def test_a_walk_that_draws_one_step_at_a_time_is_followed():
 @pytest.mark.parametrize("model", ["single", "multi"])
 def test_the_papers_algorithms_are_followed(model):
     bandit = gb.Bandit(model=model, dim=2, sparsity=1, arms=2, horizon=24, warm_start=12, noise=0.1)
-    result = tail("regret <= 3", None, {"delta": 1e-3}, bandit=bandit, effort=0.05)
+    result = tail("regret <= 3", None, {"delta": 5e-3}, bandit=bandit, effort=0.05)
     assert result.was_followed
     assert result.verdict == "violated"
 

@@ -58,7 +58,7 @@ def test_a_matrix_is_not_grown_far_beyond_its_range():
 
     def measure(p):
         sizes.append(p)
-        return len(np.empty((p, p)))
+        return len(bytearray(8 * p * p)) // (8 * p)
 
     assert check("y <= C", measure, {"p": (4, 128)}).verdict == "violated"
     assert 128 < max(sizes) <= 1024
