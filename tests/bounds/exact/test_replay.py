@@ -128,7 +128,7 @@ def test_a_collection_of_garbage_does_not_end_the_watch():
     litter = Litter()
     litter.itself = litter
     del litter
-    with pytest.raises(NotExact, match="Helper.third"):
+    with pytest.raises(NotExact, match="third"):
         replayed(measure, 1)
     assert gc.isenabled()
 
