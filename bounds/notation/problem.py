@@ -93,7 +93,10 @@ class Problem:
         return "; ".join([*parts, *(each.text for each in self.conditions)])
 
 
-def read_problem(statement: str, where: str | Sequence[str], steps: Sequence[str] = ()) -> Problem:
+def read_problem(
+    statement: str, where: str | Sequence[str], steps: Sequence[str] = (), is_shared: bool = False
+) -> Problem:
+    """A ``where`` that is shared, as a draft's is, may also hold other formulas' hypotheses."""
     scope = read_where(clauses_of(where))
     shaper = Shaper(scope)
     chain, *others = (_read_chain(text, shaper) for text in (statement, *steps))
@@ -101,7 +104,8 @@ def read_problem(statement: str, where: str | Sequence[str], steps: Sequence[str
     found = Problem(scope, chain, [link for each in others for link in each.links], constants)
     if len(chain.links) + len(found.steps) > _MOST_LINKS:
         raise ValueError(f"a statement and its steps may have {_MOST_LINKS} links at most")
-    _drop_unrelated(scope, [*chain.links, *found.steps])
+    if is_shared:
+        _drop_unrelated(scope, [*chain.links, *found.steps])
     for link in (*chain.links, *found.steps):
         for key in found.sizes_of(link):
             if not scope.variables[key].is_whole or scope.variables[key].shape:
@@ -110,7 +114,7 @@ def read_problem(statement: str, where: str | Sequence[str], steps: Sequence[str
 
 
 def _drop_unrelated(scope: Scope, links: Sequence[Link]) -> None:
-    """A section's hypotheses serve many formulas. Keep those that bear on this one's names."""
+    """Keep the hypotheses that bear on these links' names."""
     names: set[str] = set()
     reached = {name for link in links for name in link.small.names | link.big.names}
     while reached != names:

@@ -245,10 +245,9 @@ def problem_of(theorem: Theorem, statement: str = "", clauses: Sequence[str] = (
         if getattr(theorem, name):
             raise ValueError(f"{name} needs a measure or a bandit")
     where = [*as_a_list(theorem.where), *as_clauses(_fields(theorem)), *clauses]
+    steps, is_from_a_draft = () if statement else theorem.steps, bool(theorem.location)
     try:
-        return read_problem(
-            statement or theorem.statement, where, () if statement else theorem.steps
-        )
+        return read_problem(statement or theorem.statement, where, steps, is_from_a_draft)
     except ValueError as error:
         if theorem.where or "is not declared" not in str(error):
             raise

@@ -94,6 +94,7 @@ def test_rounding_and_slow_limits_refute_nothing(statement, where):
     [
         (r"x \le 1", "x > 2; x^2 < 1", "No point that meets the hypotheses"),
         (r"x \le 1", "2 < x < 1", "No point that meets the hypotheses"),
+        (r"x \le 1", "x > 0; y > 1; y < 0", "No point that meets the hypotheses"),
         (r"\sin(x) / x \le 1", r"x \in \mathbb{R}", "undefined at x = 0, .* division by 0"),
         (r"\sqrt{x} \le 1 + |x|", r"x \in \mathbb{R}", "undefined at x = -1"),
         (r"x_{n+1} \le \|x\|", r"x \in \mathbb{R}^n", "past the end"),
