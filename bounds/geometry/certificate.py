@@ -17,14 +17,10 @@ from greedybounds.core.arrays import Array, unit
 from greedybounds.core.norms import L1, GroupL2, Norm, Unconstrained
 
 _MOST_STEPS = 200
-_STEPS_A_LOOK = 4
+_STEPS_A_LOOK = 4  # for each 64 dimensions, as a step gains less in more of them
 _SLIGHT_GAIN = 0.01  # relative. The solver stops after two looks that gain less
 _CAP = 10  # on Q's eigenvalues, over their median. Lowering them keeps the bound valid
-# The step size, over the mean of those eigenvalues. A long step crosses the null space of Q
-# quickly, and a short one settles. With a fixed one, the bound would be looser as p grows.
-_FIRST_STEP = 0.06  # times p
-_COOLING = 0.92
-_LAST_STEP = 0.4
+_STEP_SIZE = 1.0  # over the mean of those eigenvalues
 _RELAXATION = 1.7
 
 
@@ -52,8 +48,8 @@ def certified_re(rows: Array, norm: Norm, theta: Array) -> float:
     parts = np.r_[theta, np.zeros(groups.size - theta.size)][groups]
     is_active = parts.any(axis=1)
     order = np.concatenate([groups[is_active], groups[~is_active]]).ravel()
-    gradient = unit(parts[is_active]).ravel()
-    found = _solved(gram[np.ix_(order, order)], gradient, groups.shape[1], values.mean())
+    gradient, step = unit(parts[is_active]).ravel(), _STEP_SIZE * values.mean()
+    found = _solved(gram[np.ix_(order, order)], gradient, groups.shape[1], step)
     return max(found, _smallest_from(sizes, rows.shape))
 
 
@@ -67,21 +63,17 @@ def _smallest_from(singular_values: np.ndarray, shape: tuple[int, ...]) -> float
     return float(singular_values[-1] ** 2 / count) if count >= dim else 0.0
 
 
-def _solved(gram: Array, gradient: Array, size: int, scale: float) -> float:
+def _solved(gram: Array, gradient: Array, size: int, step: float) -> float:
     """Maximise the smallest eigenvalue over the feasible pairs, by Douglas-Rachford splitting."""
     point, bounds = np.zeros_like(gram), [-np.inf, -np.inf]
-    step = _FIRST_STEP * len(gram) * scale
+    steps_a_look = round(_STEPS_A_LOOK * max(len(gram) / 64, 1))
     for count in range(1, _MOST_STEPS + 1):
         feasible = _nearest_feasible(point, gradient, size)
-        is_cooling = step > _LAST_STEP * scale
-        if count % _STEPS_A_LOOK == 0:
+        if count % steps_a_look == 0:
             spectrum = np.linalg.eigvalsh(gram + feasible)
             bounds.append(max(bounds[-1], spectrum[0] - 1e-12 * np.abs(spectrum).max()))  # rounding
-            slight = _SLIGHT_GAIN * max(abs(bounds[-1]), _SLIGHT_GAIN * scale)
-            if not is_cooling and bounds[-1] - bounds[-3] <= slight:
+            if bounds[-1] - bounds[-3] <= _SLIGHT_GAIN * max(abs(bounds[-1]), _SLIGHT_GAIN * step):
                 break
-        if is_cooling:  # the distance from the feasible point is in proportion to the step
-            point, step = feasible + _COOLING * (point - feasible), _COOLING * step
         mirrored = 2 * feasible - point
         point += _RELAXATION * (mirrored + _lift(gram + mirrored, step) - feasible)
     return float(bounds[-1])
