@@ -3,8 +3,7 @@
 Setting: Algorithm 2, after a round robin of the paper's T0 rounds, with the larger of w^2 and
 log(k / delta) in place of w^2.
 Guarantee: with probability 1 - delta, regret after that is at most of order sqrt(k) times the bound
-for one parameter. The paper leaves out log factors. One shows at large sigma, as the best of k
-perturbations has a size of sigma sqrt(log k).
+for one parameter, with the same log factor for large sigma.
 Condition: the warm start has at least 1.5 p rounds for each arm.
 """
 
@@ -17,11 +16,10 @@ from numpy.typing import NDArray
 from greedybounds import Bandit, Theorem, Zero
 from greedybounds.bounds.paper import paths
 from greedybounds.bounds.paper.paths import DELTA, LOG, OFTEN, WINDOW, Values
-from greedybounds.bounds.paper.single_regret import RATE
+from greedybounds.bounds.paper.single_regret import FOR_LARGE_SIGMA, RATE
 from greedybounds.bounds.paper.warm_start import T0, papers_start
 
 HIGH_RATE = f"kappa * sqrt(w**2 + {LOG}) * sqrt(T) / sigma"
-FOR_LARGE_SIGMA = "(1 + sigma * sqrt(log(k)))"
 HIGH_T0 = "k * log2(k) * kappa**2 * max(w**2, log(k / delta)) / sigma**4"
 # Every arm must start well, so each gets a share delta / k of the chance of failure.
 FEWEST_PULLS = "max(2 * w**2, 1.5 * p, p + 2 * log(k / delta))"
@@ -98,8 +96,8 @@ class Starve(Zero):
         return np.asarray(gaps / np.linalg.norm(gaps, axis=-1, keepdims=True).clip(1e-300))
 
 
-# The warm start of 48 rounds is both T0 and 1.5 p per arm, so this lies in the theorem's domain.
-RIDGE = {"p": 4, "s": 1, "k": 8, "sigma": 0.02, "kappa": 5.4e-4, "warm_start": 48}
+# The warm start of 24 rounds is both T0 and 1.5 p per arm, so this lies in the theorem's domain.
+RIDGE = {"p": 2, "s": 1, "k": 8, "sigma": 0.02, "kappa": 5.6e-4, "warm_start": 24}
 
 
 class Favourite(Zero):
@@ -214,9 +212,9 @@ CLAIMS = [
         "multi-starved",
         statement="After T0 rounds, mean regret grows like √T against every adversary.",
         along="T",
-        grid=(192, 384, 768, 1536, 3072, 6144, 12288),
+        grid=(96, 192, 384, 768, 1536, 3072, 6144),
         at=RIDGE,
-        runs_by_point=[128] * 7,
+        runs_by_point=[256] * 7,
         slow=True,
         expected="violated",
         why="The adversary that paper/multi-regret-mean finds, written out.",

@@ -2,7 +2,9 @@
 
 Setting: Algorithm 1, against an adversary whose contexts are perturbed by N(0, sigma^2 I).
 Guarantee: with probability 1 - delta, regret after the warm start is at most of order
-kappa sqrt(w^2 + log(1 / delta) + log k) sqrt(T) / sigma. The log of k is that of the error.
+kappa sqrt(w^2 + log(1 / delta) + log k) sqrt(T) / sigma. That log of k is the error's. The paper
+leaves out log factors. Another shows at large sigma, as the best of k perturbations has a size of
+sigma sqrt(log k).
 Condition: the warm start has at least 1.5 p rounds. Then no episode has about p of them.
 """
 
@@ -26,11 +28,15 @@ from greedybounds.bounds.paper.paths import (
     on_estimate_from,
 )
 
-EFFECTIVE = f"w**2 + {LOG} + log(k)"
+# The sum of 1 / sqrt(t) over the greedy rounds. It is at least half of sqrt(T), but the ratio to
+# sqrt(T) alone nears its limit so slowly that it looks like growth.
+ROOT_T = "(sqrt(T) - sqrt(warm_start))"
+HIGH_RATE = f"kappa * sqrt(w**2 + {LOG} + log(k)) * {ROOT_T} / sigma"
+FOR_LARGE_SIGMA = "(1 + sigma * sqrt(log(k)))"
 SINGLE_REGRET = Theorem(
     id="paper/single-regret",
     title="With one parameter, regret grows like √T, after a warm start of 1.5 p rounds.",
-    statement=f"regret_after_warm_start <= C * kappa * sqrt({EFFECTIVE}) * sqrt(T) / sigma",
+    statement=f"regret_after_warm_start <= C * {HIGH_RATE} * {FOR_LARGE_SIGMA}",
     probability=OFTEN,
     bandit=Bandit(),
     over={"T": (128, 2048), "p": (8, 32), **paths.RANGES, **DELTA},
@@ -38,6 +44,17 @@ SINGLE_REGRET = Theorem(
     given="T >= 4 * warm_start",
     effort=0.25,
     source="Sections 1 and 3",
+)
+# The error depends on kappa / sigma alone, so the worst cases lie along a ridge in those two. A
+# search that must also find the adversary loses that ridge, unless the ratio is its variable.
+AGAINST_ANY = paths.against_any(
+    replace(
+        SINGLE_REGRET,
+        over={name: span for name, span in SINGLE_REGRET.over.items() if name != "kappa"}
+        | {"relative_noise": (0.01, 2.0)},
+        derived={**SINGLE_REGRET.derived, "kappa": "relative_noise * sigma"},
+        limits={"relative_noise": "small"},
+    )
 )
 TAIL = paths.tail(
     SINGLE_REGRET,
@@ -114,7 +131,7 @@ growing = partial(
     "bound.",
 )
 
-THEOREMS = [SINGLE_REGRET, AS_READ, paths.against_any(SINGLE_REGRET), TAIL]
+THEOREMS = [SINGLE_REGRET, AS_READ, AGAINST_ANY, TAIL]
 CLAIMS = [
     *paths.variants(
         partial(claim, along="T"),

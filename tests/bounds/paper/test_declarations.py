@@ -38,7 +38,7 @@ def test_ids_are_distinct():
         ("sample-size", 9),
         ("eigenvalue", 0.00360674),
         ("estimation-error", 1.302095),
-        ("single-regret", 102.735),
+        ("single-regret", 57.4157),
         ("multi-regret", 223.548),
         ("warm-start", 28800),
     ],
@@ -46,6 +46,7 @@ def test_ids_are_distinct():
 def test_bounds_at_a_worked_example(id, value):
     [theorem] = paper_claims(f"paper/{id}")
     values = {"C": 1, "w": 3, "sigma": 0.1, "kappa": 0.2, "T": 100, "n": 100, "k": 4}
+    values["warm_start"] = 25
     values["delta"] = math.exp(-16)  # so that w^2 + log(1 / delta) is 25
     assert Statement(theorem.statement).bound(values) == pytest.approx(value, rel=1e-5)
 
