@@ -2,9 +2,9 @@
 
 Setting: Algorithm 1, against an adversary whose contexts are perturbed by N(0, sigma^2 I).
 Guarantee: with probability 1 - delta, regret after the warm start is at most of order
-kappa sqrt(w^2 + log(1 / delta) + log k) sqrt(T) / sigma. That log of k is the error's. The paper
-leaves out log factors. Another shows at large sigma, as the best of k perturbations has a size of
-sigma sqrt(log k).
+kappa sqrt(w^2 + log(1 / delta) + log k) sqrt(T) / sigma. The log of k is that of the error. At
+large sigma there is a further factor of sigma sqrt(log k), the size of the best of k perturbations.
+The paper leaves out such logs.
 Condition: the warm start has at least 1.5 p rounds. Then no episode has about p of them.
 """
 
