@@ -35,6 +35,7 @@ _PAPER_SYMBOLS = {
     "regret_after_warm_start": r"\mathrm{Reg}(T)",
     "episode_regret": r"\mathrm{Reg}(e + 1)",
     "needed_warm_start": "T_0",
+    "warm_start": r"t_{\min}",  # only the bound for Algorithm 1 names it
     "w": "w(A)",
     "n": "T_e",
 }
