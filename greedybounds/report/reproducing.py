@@ -86,8 +86,10 @@ def reproduces(
         # A report shows the statistic or, if a side is a formula, the run that is nearest to it.
         shown = [level(rows), *([] if of_means else rows)]
         matches = np.isclose(shown, stored, rtol=tolerance, atol=0).all(axis=1).any()
-        if not matches and (rows != runs(case, taken, named, 1)).any():
-            print("The measure has randomness of its own, so this is a statistical test.")
+        # Another machine's rounding can break a tie the other way, and so change a whole run.
+        is_random = (rows != rows[0]).any() and not theorem["every_run"]
+        if not matches and (is_random or (rows != runs(case, taken, named, 1)).any()):
+            print("The runs are not those of the check, so this is a statistical test.")
             count, rows, rng = len(rows), runs(case, taken, named, more), np.random.default_rng(0)
             stderr = np.std([ratio_of_sides(level(rng.choice(rows, count))) for _ in range(200)])
             apart = abs(ratio_of_sides(level(rows)) - ratio_of_sides(stored))

@@ -166,6 +166,19 @@ def test_each_kind_of_theorem_is_reproduced(kind, tmp_path, monkeypatch, capsys)
     assert status(tmp_path / "counterexamples/My_bound.py", monkeypatch) == 1
 
 
+def test_runs_that_differ_on_another_machine_are_held_to_their_standard_error(
+    tmp_path, monkeypatch, capsys
+):
+    report = check(Theorem(id="t", statement="v <= 1", measure=noisy, over={"n": 3}), jobs=1)
+    found = report.theorems[0].at_counterexample
+    stderr = 1 / sqrt(found.runs)
+    for shift, wanted in ((stderr / 10, 0), (10 * stderr, 1)):
+        found.measured += shift
+        export(report, tmp_path)
+        assert status(tmp_path / "counterexamples/t.py", monkeypatch) == wanted
+        assert "statistical test" in capsys.readouterr().out
+
+
 def test_users_text_stays_text_and_stays_in_the_folder(violated, tmp_path, monkeypatch):
     report = violated.model_copy(deep=True)
     text = "\"\"\"\n'''\nraise SystemExit(7) # \\"
