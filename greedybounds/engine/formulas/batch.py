@@ -19,14 +19,19 @@ from greedybounds.engine.formulas.layout import Layout
 NO_VALUE = -1e4  # the point meets the hypotheses, but floats give no value there
 OUTSIDE = -2e4  # it does not meet them. The further it is from them, the lower it scores
 _EMPTY_TIE = -2.0
+_AT_THE_ORIGIN = 1e-4  # as a share of it. Nearer, the gap between the sides may be all rounding
 SOLVED = 1e-10  # the share by which the sides of an equality may differ
 _LEAST = 1e-280  # smaller numbers may have underflowed
 _MOST_WORK = 4e7  # for one batch
 
 
 class Batch:
-    def __init__(self, problem: Problem, link: Link, sizes: Mapping[str, int]) -> None:
-        self.problem, self.link = problem, link
+    """With an ``origin``, the size of the two sides is their distance from that number."""
+
+    def __init__(
+        self, problem: Problem, link: Link, sizes: Mapping[str, int], origin: float = 0.0
+    ) -> None:
+        self.problem, self.link, self.origin = problem, link, origin
         self.layout = Layout(problem.variables_of(link), sizes)
         self.conditions = [
             each
@@ -113,7 +118,13 @@ class Batch:
 
     def sides(self, frame: Frame, count: int) -> list[Array]:
         link = self.link
-        return [_rows(frame, side, 0, count) for side in (link.small, link.big, link.scale)]
+        small, big, scale = (
+            _rows(frame, side, 0, count) for side in (link.small, link.big, link.scale)
+        )
+        if self.origin:
+            scale = np.abs(small - self.origin) + np.abs(big - self.origin)
+            scale = np.where(scale > _AT_THE_ORIGIN * abs(self.origin), scale, 0)
+        return [small, big, scale]
 
 
 def _rows(frame: Frame, node: Node, rank: int, count: int) -> Any:

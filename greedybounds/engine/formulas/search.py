@@ -76,6 +76,11 @@ class Search:
             for sizes in choices:
                 if self.found.broken is None:
                     self.climb(sizes, reach, work * share)
+        if origin := self._value_of_the_tie():
+            reach, share = STAGES[0]
+            for sizes in choices:
+                if self.found.broken is None:
+                    self.climb(sizes, reach, work * share, origin=origin)
         if not (self.link.has_constant or self.has_equalities or self.link.is_approximate):
             for sizes in choices:
                 if self.found.broken is None:
@@ -85,6 +90,19 @@ class Search:
             if self.found.closest and self.found.closest.outcome == "broken":
                 self.found.broken = self.found.closest
         return self.found
+
+    def _value_of_the_tie(self) -> float:
+        """Return the value at which the sides tie at the closest point, or else 0.
+
+        Climbs are drawn to a trivial tie, such as 1 against 1 where an exponent vanishes. Measured
+        from that value, the gap no longer closes there, so they can climb elsewhere.
+        """
+        link, is_a_tie = self.link, self.found.closest_score > -_DOUBT
+        if self._best is None or not is_a_tie or link.has_constant or link.sign != "<=":
+            return 0.0
+        batch, point = self._best
+        [small], _, [scale] = batch.sides(batch.frame(point[None]), 1)
+        return float(small) if abs(small) > _DOUBT * scale else 0.0
 
     def _follow_gradients(self, sizes: Sizes) -> None:
         with suppress(TooLarge):
@@ -99,7 +117,12 @@ class Search:
                     self.climb(sizes, gradients.REACH, _WORK * self.effort, starts=best)
 
     def climb(
-        self, sizes: Sizes, reach: float, work: float, starts: Array | None = None
+        self,
+        sizes: Sizes,
+        reach: float,
+        work: float,
+        starts: Array | None = None,
+        origin: float = 0.0,
     ) -> tuple[Batch, Climbed] | None:
         found = self.found
         found.was_cut_short |= time.monotonic() > self.deadline
@@ -108,7 +131,7 @@ class Search:
         ):
             return None
         try:
-            batch = Batch(self.problem, self.link, sizes)
+            batch = Batch(self.problem, self.link, sizes, origin)
             if batch.layout.is_empty:
                 return None
             climbed = climb(batch, reach, work, self.rng, starts)

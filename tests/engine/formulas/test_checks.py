@@ -32,7 +32,7 @@ n^2 \le 2^n @ n \in \mathbb{N}; n \ge 4 @ 4 @ 1
 \langle u, v\rangle = 1 - \|u - v\|^2 / 2 @ u, v \in \mathbb{S}^{d-1} @ / 2 @ / 3
 A^{1/2} \preceq B^{1/2} @ A, B \in \mathbb{S}^n; 0 \prec A \preceq B @ 1/2 @ 3/2
 \mathrm{KL}(p \| q) \ge \|p - q\|_1^2 / 2 @ p, q \in \Delta^k @ / 2 @ / 1.9
-E[e^{sX}] \le e^{s^2 (b-a)^2/8} @ a < b; X \sim \mathrm{Any}(a, b); E[X] = 0; s > 0 @ /8 @ /9
+E[e^{sX}] \le e^{s^2 (b-a)^2/8} @ a < b; X \sim \mathrm{Any}(a, b); E[X] = 0; s > 0 @ /8 @ /8.1
 \Pr[Z - d \ge 2\sqrt{d t} + 2t] \le e^{-t} @ Z \sim \chi^2_d; t > 0 @ + 2t @ + t
 \int_x^\infty e^{-t^2/2} dt \le e^{-x^2/2} / x @ x > 0 @ / x @ / (x + 1)
 0.14 \le \Pr[Z \ge r + 1/r \mid Z \ge r] @ Z \sim N(0, 1); r \ge 1 @ 0.14 @ 0.144
