@@ -19,6 +19,7 @@ from greedybounds.engine.formulas.sizes import Sizes, choices_of
 
 # How far from 1 the numbers may go in each stage, and its share of the work.
 STAGES = ((30.0, 0.5), (1e4, 0.3), (1e12, 0.2))
+_STAGE_FROM_A_TIE = (1e4, 0.5)
 _WORK = 8e7  # with no sizes; about a tenth of a second
 _WORK_WITH_SIZES = 7e8
 _WORK_OF_GRADIENTS = 6e7  # at one choice of sizes
@@ -77,7 +78,7 @@ class Search:
                 if self.found.broken is None:
                     self.climb(sizes, reach, work * share)
         if origin := self._value_of_the_tie():
-            reach, share = STAGES[0]
+            reach, share = _STAGE_FROM_A_TIE
             for sizes in choices:
                 if self.found.broken is None:
                     self.climb(sizes, reach, work * share, origin=origin)
