@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 import scipy  # which loads its optimisers only when they are used
 
-from greedybounds.core.arrays import Arms, Array, svd
+from greedybounds.core.arrays import Arms, Array, all_finite, svd
 
 
 class Norm(Protocol):
@@ -30,7 +30,7 @@ def checked(x: Array, *, radius: float = 0.0, size: int | None = None) -> Array:
         raise ValueError(f"radius must be 0 or more, got {radius}")
     if x.ndim != 1 or x.size == 0 or size not in (None, x.size):
         raise ValueError(f"expected a flat vector of {size or 'some'} entries, got shape {x.shape}")
-    if not np.isfinite(x).all():
+    if not all_finite(x):
         raise ValueError("the vector holds NaN or infinity")
     return x
 

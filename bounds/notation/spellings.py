@@ -1,6 +1,7 @@
 """The ways in which LaTeX and Unicode spell each letter and sign."""
 
 import unicodedata
+from functools import lru_cache
 
 
 def _table(spellings: dict[str, str]) -> dict[str, str]:
@@ -134,6 +135,7 @@ def in_ascii(name: str) -> str:
     return "_".join(GREEK.get(part, part) for part in parts)
 
 
+@lru_cache(maxsize=4096)
 def spelled(name: str) -> str:
     r"""Return what all the ways to write a name share, as ϵ, ε and \varepsilon share epsilon."""
     return "_".join(VARIANTS.get(part, part) for part in in_ascii(name).split("_"))
