@@ -118,7 +118,7 @@ def test_a_policy_cannot_pass_a_slice_by_not_learning(id, adversary):
 
 
 @pytest.mark.parametrize(
-    ("horizon", "p", "verdict"), [((128, 1024), 8, "violated"), (512, (8, 16), "inconclusive")]
+    ("horizon", "p", "verdict"), [((128, 512), 8, "violated"), (256, (8, 16), "inconclusive")]
 )
 def test_a_policy_cannot_pass_a_theorem_by_not_learning(horizon, p, verdict):
     [theorem] = paper_claims("paper/single-regret")

@@ -17,7 +17,7 @@ from greedybounds.engine.search.side import SideSearch
 from greedybounds.engine.search.tuning import TUNING
 from greedybounds.results.theorems import Tail, TheoremResult
 
-_REPEATS = 8  # of a portrait, and at least so many for the chance that is reported
+_REPEATS = 8  # the fewest for the chance that is reported. A portrait has from half as many
 
 
 def record_tail(
@@ -49,13 +49,16 @@ def _chances(search: SideSearch) -> Chances:
 
 def _portrait(search: SideSearch, constant: float | None) -> Tail | None:
     runs, key, domain = search.runs, search.shown, search.domain
+    if not constant:
+        return None
+    count = round(_REPEATS * np.clip(search.fresh.effort, 0.5, 1))
     run, stream = runs.runner(Portrait(domain, runs.sign)), f"{runs.label}tail {domain.sides.name}"
     cell = runs.sweep.cell(run, key, stream, rounded=False, decides=True, setting=key)
-    runs.sweep.fill({cell: _REPEATS})
+    runs.sweep.fill({cell: count})
     if runs.sweep.out_of_time:
         raise CutShort
-    repeats = [each for each in cell.first(_REPEATS) if TAIL in each]
-    if len(repeats) < _REPEATS or not constant:  # the verdict stands without a picture
+    repeats = [each for each in cell.first(count) if TAIL in each]
+    if len(repeats) < count:  # the verdict stands without a picture
         return None
     runs.ledger.add(cell, int(sum(each[CALLS] for each in repeats)), 0)
     allowed = domain.tested_failure(key)

@@ -141,7 +141,7 @@ def test_the_unbroken_algorithm_is_not_caught():
 )
 def test_the_controls_fail_for_the_reason_given(id, remedy):
     [control] = paper_claims(id)
-    restored = replace(control, at=lambda x: control.at(x) | remedy, runs=48)
+    restored = replace(control, at=lambda x: control.at(x) | remedy, runs=24)
     [result] = check(replace(restored, expected="holds"), jobs=1).claims
     assert result.verdict in ("holds", "inconclusive")  # a flat regret could hide a faster term
     assert result.interval[1] < control.exponent

@@ -71,7 +71,7 @@ def test_the_error_needs_its_log_of_1_over_delta():
     [
         {"norm": "group:2", "s": 2, "p": [16, 32, 64, 128, 256]},
         {"norm": "nuclear", "s": 1, "p": [16, 36, 100, 256]},
-        {"norm": "ksupport:3", "s": 4, "theta": "graded", "p": [24, 48, 96, 192]},
+        {"norm": "ksupport:3", "s": 4, "theta": "graded", "p": [16, 32, 64, 128]},
     ],
     ids=lambda structure: structure["norm"],
 )

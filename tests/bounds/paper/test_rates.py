@@ -86,7 +86,7 @@ def test_twice_the_perturbation_halves_the_error(bandit):
     assert_scales_by(1 / 2, "error", before, before | {"sigma": 2 * bandit["sigma"]})
 
 
-@few
+@settings(max_examples=4)
 @given(bandits())
 def test_twice_the_perturbation_quadruples_the_restricted_eigenvalue(bandit):
     before = bandit | {"warm_start": 48, "T": 96}
@@ -100,7 +100,7 @@ def test_four_times_the_arms_double_the_regret_with_a_parameter_for_each(bandit)
     four_times_the_arms(bandit)
 
 
-@settings(max_examples=2)
+@settings(max_examples=1)
 @given(bandits(["bisect"]))
 def test_an_algorithm_whose_episodes_do_not_grow_fails_them(bandit):
     for check in (

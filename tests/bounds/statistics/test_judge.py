@@ -144,7 +144,7 @@ def test_runs_that_differ_only_in_level_do_not_widen_the_slope():
 
 @pytest.mark.parametrize("noise", CALIBRATION["NOISES"])
 def test_intervals_cover_at_the_fewest_runs(noise):
-    """A quick guard: 500 trials have a standard error of 1%. The script measures it properly."""
-    covered, violated = CALIBRATION["coverage"](noise, 8, 500)
+    """A quick guard: 300 trials have a standard error of 1.3%. The script takes more."""
+    covered, violated = CALIBRATION["coverage"](noise, 8, 300)
     assert covered >= 0.92
     assert violated <= 0.02

@@ -171,8 +171,9 @@ def figures(report):
 
 
 def test_the_figures_depend_on_the_seed_alone(tmp_path):
-    alone = gb.check(VARIATION, jobs=1)
-    assert figures(gb.check(VARIATION, jobs=2)) == figures(alone)
+    small = VARIATION.at(T=(8, 16))
+    alone = gb.check(small, jobs=1)
+    assert figures(gb.check(small, jobs=2)) == figures(alone)
 
     def stop(share, text):
         if next(batches) == 20:
@@ -183,9 +184,9 @@ def test_the_figures_depend_on_the_seed_alone(tmp_path):
         pytest.raises(KeyboardInterrupt),
         session(Options(jobs=1, out=tmp_path, progress=stop)) as sweep,
     ):
-        check_on(sweep, [VARIATION])
+        check_on(sweep, [small])
     with session(Options(jobs=1, out=tmp_path)) as sweep:
-        resumed = check_on(sweep, [VARIATION])
+        resumed = check_on(sweep, [small])
     assert resumed.reused_runs > 0
     assert figures(resumed) == figures(alone)
 

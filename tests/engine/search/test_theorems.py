@@ -86,7 +86,6 @@ def test_a_loose_bound_gets_its_sharper_form_and_its_constant():
         (lambda n, p: n**0.5, "y >= C * n", ("violated",)),
         (lambda n, p: n**0.5, "y ~ C * n", ("violated",)),
         (lambda n, p: n + p, "y ~ C * max(n, p)", ("tight", "holds")),
-        (lambda n, p: 0 * n, "y >= C * n", ("inconclusive",)),
         (lambda n, p: n, "y <= n", ("tight",)),
         (lambda n, p: n / 2, "y <= n", ("holds",)),
         (lambda n, p: n * (1 + 0.1 * (p == 2)), "y <= n", ("violated",)),
@@ -95,6 +94,11 @@ def test_a_loose_bound_gets_its_sharper_form_and_its_constant():
 )
 def test_kinds_of_statement(truth, statement, verdicts):
     assert check(made_up(truth, statement)).verdict in verdicts
+
+
+def test_runs_that_are_all_0_leave_a_lower_bound_open():
+    theorem = made_up(lambda n, p: 0 * n, "y >= C * n", over={"n": (2, 256), "p": 2})
+    assert check(theorem).verdict == "inconclusive"
 
 
 def test_a_variable_that_shrinks_a_list_a_choice_and_a_derived_one():

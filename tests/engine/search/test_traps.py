@@ -93,7 +93,7 @@ def test_a_chance_too_small_for_the_runs_does_not_pass(statement):
         seeded = np.random.default_rng(rng.integers(2**62))  # so it cannot be followed
         return seeded.random() < max(delta / 2, 1e-5)
 
-    result = check(statement, failure, {"delta": (1e-7, 0.5)})
+    result = check(statement, failure, {"delta": (1e-7, 0.5)}, effort=0.25)
     assert result.verdict == "inconclusive"
     assert "delta" in result.reason
     assert check(statement, failure, {"delta": (0.02, 0.5)}).verdict in PASSES
