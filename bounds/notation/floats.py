@@ -107,10 +107,14 @@ class Floats:
             raise TooLarge
         if self._rng is None or node.is_whole or node.op not in _ROUNDED:
             return value
-        moves = _JITTER * self._rng.uniform(-1, 1, value.shape)
         if node.op in ("function", "pow", "chance") and not self._open_limits:
             value = np.minimum(value, 1 / _TINY) + _TINY  # it may have overflowed or underflowed
-        return np.asarray(value * (1 + moves))
+        return self.jittered(value)
+
+    def jittered(self, value: Any) -> Any:
+        if self._rng is None:
+            return value
+        return np.asarray(value * (1 + _JITTER * self._rng.uniform(-1, 1, np.shape(value))))
 
 
 def constant_value(node: Node) -> float:

@@ -18,18 +18,18 @@ from greedybounds.engine.formulas.layout import Layout
 # constant it is a log ratio. These two lie under any such score.
 NO_VALUE = -1e4  # the point meets the hypotheses, but floats give no value there
 OUTSIDE = -2e4  # it does not meet them. The further it is from them, the lower it scores
-_EMPTY_TIE = -2.0
-_AT_THE_ORIGIN = 1e-4  # as a share of it. Nearer, the gap between the sides may be all rounding
+EMPTY_TIE = -2.0
+_AT_THE_ORIGIN = 1e-5  # as a share of the terms. Nearer, the gap may be all numerical error
 SOLVED = 1e-10  # the share by which the sides of an equality may differ
 _LEAST = 1e-280  # smaller numbers may have underflowed
 _MOST_WORK = 4e7  # for one batch
 
 
 class Batch:
-    """With an ``origin``, the size of the two sides is their distance from that number."""
+    """The size of the sides is that of their terms or, with an ``origin``, their distance to it."""
 
     def __init__(
-        self, problem: Problem, link: Link, sizes: Mapping[str, int], origin: float = 0.0
+        self, problem: Problem, link: Link, sizes: Mapping[str, int], origin: float | None = None
     ) -> None:
         self.problem, self.link, self.origin = problem, link, origin
         self.layout = Layout(problem.variables_of(link), sizes)
@@ -54,7 +54,11 @@ class Batch:
     def frame(self, points: Array, version: int = 0) -> Frame:
         numbers = self._numbers[version]
         numbers.most_work = numbers.work + _MOST_WORK
-        return Frame(numbers, self.layout.values(points), self._roots[version], len(points))
+        values = self.layout.values(points)
+        for name, variable in self.layout.variables.items():
+            if variable.is_simplex:  # its entries add up to 1 only to within rounding
+                values[name] = numbers.jittered(values[name])
+        return Frame(numbers, values, self._roots[version], len(points))
 
     def gaps(
         self, conditions: Sequence[Condition], frame: Frame, count: int
@@ -113,7 +117,7 @@ class Batch:
             gap = np.abs(small - big) if self.link.sign == "=" else small - big
             found = gap / (scale + _LEAST)
             if self.link.sign != "<":  # 0 against 0 does not show that a bound is tight
-                found = np.where(scale < _LEAST, _EMPTY_TIE, found)
+                found = np.where(scale < _LEAST, EMPTY_TIE, found)
         return np.where(np.isfinite(found) & np.isfinite(small + big), found, NO_VALUE)
 
     def sides(self, frame: Frame, count: int) -> list[Array]:
@@ -121,9 +125,9 @@ class Batch:
         small, big, scale = (
             _rows(frame, side, 0, count) for side in (link.small, link.big, link.scale)
         )
-        if self.origin:
-            scale = np.abs(small - self.origin) + np.abs(big - self.origin)
-            scale = np.where(scale > _AT_THE_ORIGIN * abs(self.origin), scale, 0)
+        if self.origin is not None:
+            distance = np.abs(small - self.origin) + np.abs(big - self.origin)
+            scale = np.where(distance > _AT_THE_ORIGIN * scale, distance, 0)
         return [small, big, scale]
 
 

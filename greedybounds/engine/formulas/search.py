@@ -10,9 +10,10 @@ import numpy as np
 
 from greedybounds.bounds.notation.evaluation import TooLarge
 from greedybounds.bounds.notation.problem import Link, Problem
+from greedybounds.bounds.notation.tree import ZERO
 from greedybounds.core.arrays import Array
 from greedybounds.engine.formulas import gradients, plainer
-from greedybounds.engine.formulas.batch import NO_VALUE, Batch
+from greedybounds.engine.formulas.batch import EMPTY_TIE, NO_VALUE, Batch
 from greedybounds.engine.formulas.climb import CLEARLY_BROKEN, Climbed, climb
 from greedybounds.engine.formulas.exact import Judged, judge
 from greedybounds.engine.formulas.sizes import Sizes, choices_of
@@ -25,6 +26,7 @@ _WORK_WITH_SIZES = 7e8
 _WORK_OF_GRADIENTS = 6e7  # at one choice of sizes
 _WORK_WITH_EQUALITIES = 1.5  # times as much
 _DOUBT = 1e-6  # a score that exact arithmetic must explain
+_CANCELLED = 0.01  # sides that are so small beside their terms tie at 0
 _MOST_JUDGED = 150
 _MOST_JUDGED_WITH_INTEGRALS = 16
 _REPEATS = 12
@@ -77,11 +79,8 @@ class Search:
             for sizes in choices:
                 if self.found.broken is None:
                     self.climb(sizes, reach, work * share)
-        if origin := self._value_of_the_tie():
-            reach, share = _STAGE_FROM_A_TIE
-            for sizes in choices:
-                if self.found.broken is None:
-                    self.climb(sizes, reach, work * share, origin=origin)
+        if (origin := self._value_of_the_tie()) is not None:
+            self._climb_from_a_tie(origin, choices, work)
         if not (self.link.has_constant or self.has_equalities or self.link.is_approximate):
             for sizes in choices:
                 if self.found.broken is None:
@@ -92,18 +91,31 @@ class Search:
                 self.found.broken = self.found.closest
         return self.found
 
-    def _value_of_the_tie(self) -> float:
-        """Return the value at which the sides tie at the closest point, or else 0.
-
-        Climbs are drawn to a trivial tie, such as 1 against 1 where an exponent vanishes. Measured
-        from that value, the gap no longer closes there, so they can climb elsewhere.
-        """
-        link, is_a_tie = self.link, self.found.closest_score > -_DOUBT
-        if self._best is None or not is_a_tie or link.has_constant or link.sign != "<=":
-            return 0.0
+    def _value_of_the_tie(self) -> float | None:
+        """Return the value at which the sides tie at the closest point, if they do."""
+        link = self.link
+        if self._best is None or link.has_constant or link.sign != "<=":
+            return None
         batch, point = self._best
-        [small], _, [scale] = batch.sides(batch.frame(point[None]), 1)
-        return float(small) if abs(small) > _DOUBT * scale else 0.0
+        [small], [big], [scale] = batch.sides(batch.frame(point[None]), 1)
+        if abs(small) + abs(big) < _CANCELLED * scale:
+            return None if ZERO in (link.small, link.big) else 0.0
+        return float(small) if self.found.closest_score > -_DOUBT else None
+
+    def _climb_from_a_tie(self, origin: float, choices: list[Sizes], work: float) -> None:
+        """Climbs are drawn to a trivial tie, such as 1 against 1 where an exponent vanishes.
+
+        Measured from that value, the gap no longer closes there, so they can climb elsewhere.
+        """
+        found, (reach, share) = self.found, _STAGE_FROM_A_TIE
+        tie = found.closest_score, self._best
+        if not origin:  # 0 against 0 does not show how close the sides come
+            found.closest_score, self._best = EMPTY_TIE, None
+        for sizes in choices:
+            if found.broken is None:
+                self.climb(sizes, reach, work * share, origin=origin)
+        if self._best is None:
+            found.closest_score, self._best = tie
 
     def _follow_gradients(self, sizes: Sizes) -> None:
         with suppress(TooLarge):
@@ -123,7 +135,7 @@ class Search:
         reach: float,
         work: float,
         starts: Array | None = None,
-        origin: float = 0.0,
+        origin: float | None = None,
     ) -> tuple[Batch, Climbed] | None:
         found = self.found
         found.was_cut_short |= time.monotonic() > self.deadline

@@ -55,6 +55,17 @@ def test_a_true_statement_passes_and_its_slip_is_certified(line):
     assert (false.verdict, false.certified) == ("violated", True), false.reason
 
 
+@pytest.mark.parametrize(
+    ("statement", "where", "sharp"),
+    [
+        (r"1 - \cos x \le x^2", r"x \in \mathbb{R}", 0.5),
+        (r"\sum_i (\sqrt{p_i} - \sqrt{q_i})^2 \le \mathrm{KL}(p \| q)", r"p, q \in \Delta^3", 1),
+    ],
+)
+def test_a_tie_of_0_against_0_is_not_taken_for_the_closest_point(statement, where, sharp):
+    assert checked(statement, where).constant == pytest.approx(sharp, rel=0.02)
+
+
 def test_the_counterexample_breaks_the_statement_in_fractions():
     result = checked(r"\|x + y\|_1^2 \le t \|x\|_1^2 + 2 \|y\|_1^2", [VECTORS, "1 < t < 2"])
     x, y = ([Fraction(str(each)) for each in result.instance[name].tolist()] for name in "xy")
