@@ -55,9 +55,7 @@ class Sample:
         self._stack(rows, rewards)
 
     def _stack(self, rows: Array, rewards: Array, *, triangular: bool = False) -> None:
-        kept = len(self._triangle)
-        stacked = np.empty((kept + len(rows), self.dim + 1))
-        stacked[:kept], stacked[kept:, :-1], stacked[kept:, -1] = self._triangle, rows, rewards
-        if len(stacked) >= self.dim and (kept or not triangular):
+        stacked = np.vstack([self._triangle, np.column_stack([rows, rewards])])
+        if len(stacked) >= self.dim and (len(self._triangle) or not triangular):
             stacked = np.triu(lapack.dgeqrf(stacked)[0][: self.dim])
         self._triangle = stacked

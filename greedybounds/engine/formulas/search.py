@@ -76,9 +76,7 @@ class Search:
         work = self.effort * (_WORK_WITH_SIZES / max(len(choices), 6) if self.sizes else _WORK)
         work *= _WORK_WITH_EQUALITIES if self.has_equalities else 1
         for reach, share in STAGES:
-            for sizes in choices:
-                if self.found.broken is None:
-                    self.climb(sizes, reach, work * share)
+            self._climb_at_each(choices, reach, work * share)
         if (origin := self._value_of_the_tie()) is not None:
             self._climb_from_a_tie(origin, choices, work)
         if not (self.link.has_constant or self.has_equalities or self.link.is_approximate):
@@ -91,10 +89,17 @@ class Search:
                 self.found.broken = self.found.closest
         return self.found
 
+    def _climb_at_each(
+        self, choices: list[Sizes], reach: float, work: float, origin: float | None = None
+    ) -> None:
+        for sizes in choices:
+            if self.found.broken is None:
+                self.climb(sizes, reach, work, origin=origin)
+
     def _value_of_the_tie(self) -> float | None:
         """Return the value at which the sides tie at the closest point, if they do."""
         link = self.link
-        if self._best is None or link.has_constant or link.sign != "<=":
+        if self.found.broken or self._best is None or link.has_constant or link.sign != "<=":
             return None
         batch, point = self._best
         [small], [big], [scale] = batch.sides(batch.frame(point[None]), 1)
@@ -111,9 +116,7 @@ class Search:
         tie = found.closest_score, self._best
         if not origin:  # 0 against 0 does not show how close the sides come
             found.closest_score, self._best = EMPTY_TIE, None
-        for sizes in choices:
-            if found.broken is None:
-                self.climb(sizes, reach, work * share, origin=origin)
+        self._climb_at_each(choices, reach, work * share, origin)
         if self._best is None:
             found.closest_score, self._best = tie
 
