@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 from scipy.special import ndtr
 
+from greedybounds import core
 from greedybounds.core.arrays import Arms, Array, unit
 from greedybounds.core.history import History
 from greedybounds.core.policy import Problem
@@ -24,7 +25,6 @@ COIN = 5
 ACROSS = slice(6, 9)  # fixed directions at right angles to theta*
 TILT = 9
 COLUMNS = 10
-LONGEST_SQUARE = 1 + 1e-12  # a mean is cut to length 1, unless only rounding makes it longer
 
 
 class Adversary(Protocol):
@@ -85,16 +85,12 @@ class Aimed(Zero):
             rows = self.table[0 if is_warming else -1]
             rows = rows.take(range(len(self.truth)), axis=1, mode="wrap")
             self.fixed = self._fixed(rows)
-            self.weights = rows[..., [ESTIMATE, DIFFERENCE, TILT, COIN]]
+            self.weights = rows.take([ESTIMATE, DIFFERENCE, TILT, COIN], axis=-1)
             if not self.flips:
                 self.weights[..., -1] = 0
             if rows[..., CANCELLING].any():
                 added = added_by_choosing(self.sigma, len(self.truth))
                 self.weights[..., 0] -= added * rows[..., CANCELLING]
-            # These are laid out once here, as ``cycle`` is called for every block.
-            spread = self.weights[..., None].repeat(self.truth.shape[1], axis=-1)
-            self._on_estimate, self._on_gap, self._tilt, coin = spread.transpose(2, 0, 1, 3).copy()
-            self._signs = np.array([np.ones_like(coin), np.where(coin, -1.0, 1.0)])
             # The data is read again as Algorithm 1's episodes end, so its blocks are not cut.
             will_change = self._reads_data or (is_warming and len(self.table) > 1)
             self._ends = 2 * played + self._warm_start if will_change else sys.maxsize
@@ -112,7 +108,7 @@ class Aimed(Zero):
             least = np.linalg.eigh(self._grams)[1][..., 0]
             least *= np.copysign(1, np.vecdot(least, self.toward))[:, None]
             fixed += rows[..., LEAST_SEEN, None] * least
-        return np.asarray(fixed)
+        return np.ascontiguousarray(fixed)
 
     def observe(self, arms: Arms, rows: Array) -> None:
         if not self._reads_data:
@@ -123,18 +119,10 @@ class Aimed(Zero):
 
     def cycle(self, estimate: Array | None) -> Array:
         """Return the means for each side of the coin and place in a cycle of rounds."""
-        means = self.fixed
-        if estimate is not None:
-            along = unit(estimate)
-            gap = self.toward - along
-            distance = np.sqrt(np.vecdot(gap, gap))[:, None]
-            on_estimate = self._on_estimate + self._tilt * distance
-            difference = gap / np.maximum(distance, 1e-300)
-            means = means + on_estimate * along + self._on_gap * difference
-        squares = np.vecdot(means, means)
-        if np.count_nonzero(squares > LONGEST_SQUARE):
-            means = means / np.sqrt(np.maximum(squares, 1))[..., None]
-        return np.asarray(self._signs * means)
+        truth, (arms, dim) = self.truth.copy(), self.truth.shape
+        shown = np.empty((0, dim)) if estimate is None else np.array(estimate, ndmin=2, order="C")
+        means = core.loops.both_sides(shown, truth, self.toward, self.fixed, self.weights)
+        return means.reshape(2, -1, arms, dim)
 
     def against(self, estimate: Array | None) -> Array:
         if self.table.shape[:2] != (1, 1) or self._reads_data:

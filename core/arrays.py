@@ -35,8 +35,3 @@ def svd(matrix: Array) -> tuple[Array, Array, Array]:
     except np.linalg.LinAlgError:
         left, values, right = scipy.linalg.svd(matrix, full_matrices=False, lapack_driver="gesvd")
     return left, values, right
-
-
-def pick(values: Array, arms: Arms) -> Array:
-    """Return ``values[t, arms[t]]`` for each round t."""
-    return values.take(np.arange(0, values.size, values.shape[1]) + arms)

@@ -1,72 +1,21 @@
 """Policies whose rounds run as machine code, compiled by numba."""
 
-import hashlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from types import FunctionType
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
-from numba import config, njit
+from numba import njit
 from numba.extending import is_jitted
 
-from greedybounds.core.adversaries import LONGEST_SQUARE, Aimed
+from greedybounds.core.adversaries import Aimed
 from greedybounds.core.arrays import Arms, Array
 from greedybounds.core.environment import Rounds
 from greedybounds.core.freshness import refresh, times_recompiled
+from greedybounds.core.kernels import DIGEST, allocating_kernel, kernel
+from greedybounds.core.loops import Aim, add_means
 from greedybounds.core.policy import Contexts
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-_DIGEST = hashlib.sha256(_SOURCES).hexdigest()[:12]
-_USUAL_CACHE_FOLDER = config.CACHE_DIR
-
-
-@contextmanager
-def caching_in(folder: str) -> Iterator[None]:
-    """Make the functions that are decorated meanwhile keep their machine code in this folder."""
-    before, config.CACHE_DIR = config.CACHE_DIR, folder
-    try:
-        yield
-    finally:
-        config.CACHE_DIR = before
-
-
-def kernel(function: Function, *, allocates: bool = False) -> Function:
-    """Compile a function of this package, and keep the machine code on disk.
-
-    One that makes no array is spared the counting of references, which would take most of its time.
-    """
-    # numba notices only an edit to the function's own file, and would run stale code after others.
-    function.__qualname__ += f"_{_DIGEST}"
-    options = {
-        "error_model": "numpy",
-        "fastmath": {"reassoc", "contract"},
-        "forceinline": not allocates,
-        "_nrt": allocates,  # numba has no public option that turns off the counting
-    }
-    try:
-        with caching_in(_USUAL_CACHE_FOLDER):
-            compiled = njit(cache=True, **options)(function)
-    except RuntimeError:  # no folder is writable
-        return cast(Function, njit(**options)(function))
-    _remove_empty_files(compiled.stats.cache_path)
-    return cast(Function, compiled)
-
-
-@cache
-def _remove_empty_files(folder: str) -> None:
-    """A power cut can leave them in the cache, and numba would fail to read them."""
-    for path in Path(folder).glob("*.nb[ic]"):
-        with suppress(OSError):
-            if path.stat().st_size == 0:
-                path.unlink()
-
-
-def allocating_kernel(function: Function) -> Function:
-    return kernel(function, allocates=True)
 
 
 class CompiledPolicy:
@@ -124,55 +73,8 @@ def perturb(out: Array, sigma: float, rng: np.random.Generator) -> None:
         out[i] = sigma * rng.standard_normal()
 
 
-# theta*, its direction, an adversary's fixed parts and weights, room to work, and the Rounds.
-Aim = tuple[Array, Array, Array, Array, Array, Array, Array, Array, Array]
-
-
-@kernel
-def _add_means(t: int, estimate: Array, aim: Aim) -> bool:
-    """Add the means of ``Aimed.cycle`` to round t. Return False if the estimate is not finite."""
-    truth, toward, fixed, weights, room, contexts, values, rewards, sides = aim
-    (arms, dim), place = truth.shape, t % len(fixed) if len(fixed) > 1 else 0
-    inverse = distance = apart = gain = 0.0
-    for arm in range(arms):
-        if len(estimate) and (arm == 0 or len(estimate) > 1 or len(toward) > 1):
-            own, aimed = arm if len(estimate) > 1 else 0, arm if len(toward) > 1 else 0
-            square = 0.0
-            for i in range(dim):
-                square += estimate[own, i] ** 2
-            if not np.isfinite(square):
-                return False
-            inverse, apart, gain = 1 / np.sqrt(square) if square else 0.0, 0.0, 0.0
-            for i in range(dim):
-                gap = toward[aimed, i] - inverse * estimate[own, i]
-                apart += gap * gap
-                gain += gap * truth[arm, i]
-            distance = np.sqrt(apart)
-            apart = 1 / distance if distance else 0.0
-            for i in range(dim):
-                room[0, i] = estimate[own, i]
-                room[1, i] = toward[aimed, i] - inverse * estimate[own, i]
-        along = (weights[place, arm, 0] + weights[place, arm, 2] * distance) * inverse
-        across = weights[place, arm, 1] * apart
-        square = value = 0.0
-        for i in range(dim):
-            room[2, i] = rest = fixed[place, arm, i] + along * room[0, i]
-            square += (rest + across * room[1, i]) ** 2
-            value += rest * truth[arm, i]
-        scale = sides[t] if weights[place, arm, 3] else 1.0
-        if square > LONGEST_SQUARE:
-            scale /= np.sqrt(square)
-        # The difference is added apart, as stored figures depend on how bisect's sums are rounded.
-        for part, weight, worth in ((1, scale * across, gain), (2, scale, value)):
-            for i in range(dim):
-                contexts[t, arm, i] += weight * room[part, i]
-            values[t, arm] += weight * worth
-            rewards[t, arm] += weight * worth
-    return True
-
-
 def aim_at(adversary: Aimed | None, ahead: Rounds, played: int) -> Aim:
-    """Return what ``_add_means`` needs for the rounds ahead. Its cycle starts with the first."""
+    """Return what ``add_means`` needs for the rounds ahead. Its cycle starts with the first."""
     if adversary is None:
         matrix, cycle = np.empty((0, 0)), np.empty((0, 0, 0))
         return matrix, matrix, cycle, cycle, matrix, *ahead
@@ -185,7 +87,7 @@ def aim_at(adversary: Aimed | None, ahead: Rounds, played: int) -> Aim:
 @kernel
 def add_means_apart(t: int, estimate: Array, *aim: Any) -> bool:
     """Python passes arrays to machine code much more quickly than a tuple of them."""
-    return _add_means(t, estimate, aim)
+    return add_means(t, estimate, aim)
 
 
 _choose: Any = None  # _loop gives each policy a copy of _rounds in which these are its own
@@ -204,7 +106,7 @@ def _rounds(
     truth, contexts, rewards = aim[0], aim[5], aim[7]
     seen = 0
     for t in range(len(arms)):
-        if truth.size and not _add_means(t, estimate, aim):
+        if truth.size and not add_means(t, estimate, aim):
             raise ValueError("the estimate holds NaN or infinity")
         arm = _choose(state, contexts[t], rng)
         if not 0 <= arm < contexts.shape[1]:
@@ -225,7 +127,7 @@ def _loop(choose: Any, update: Any, version: int) -> Callable[..., None]:
     The loop holds their machine code, so it is compiled again for each ``version`` of that.
     """
     loop = FunctionType(_rounds.__code__, globals() | {"_choose": choose, "_update": update})
-    if not all(part.__qualname__.endswith(_DIGEST) for part in (choose, update)):
+    if not all(part.__qualname__.endswith(DIGEST) for part in (choose, update)):
         return cast(Callable[..., None], njit(loop))  # an edit to a user's code would go unseen
     loop.__qualname__ += f".{choose.__name__}.{update.__name__}"
     return allocating_kernel(loop)

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg import blas
 
-from greedybounds.core.arrays import Arms, Array, all_finite, unit
+from greedybounds import core
+from greedybounds.core.arrays import Arms, Array, all_finite
+
+_MOST_DIRECTIONS = 2  # the estimate and theta*. A policy that looks further gets whole contexts
 
 
 class Means(NamedTuple):
@@ -19,19 +21,12 @@ class Means(NamedTuple):
 
 def _parameter(theta: Array, shape: tuple[int, int, int]) -> Array:
     """Return theta as (1, dim) or (arms, dim)."""
-    theta = np.asarray(theta, dtype=float)
+    theta = np.array(theta, dtype=float, order="C")
     if theta.shape not in (shape[2:], (1, shape[2]), shape[1:]):
         raise ValueError(f"theta must have shape {shape[2:]} or {shape[1:]}, got {theta.shape}")
     if not all_finite(theta):
         raise ValueError("theta holds NaN or infinity")
     return theta.reshape(-1, shape[2])
-
-
-def _dots(left: Array, right: Array) -> Any:
-    """Return the rows' inner products as a column. One alone is a number, which is quicker."""
-    if len(left) == len(right) == 1:
-        return np.vecdot(left[0], right[0])
-    return np.vecdot(left, right)[:, None]
 
 
 class DenseContexts:
@@ -79,7 +74,9 @@ class LazyContexts:
         self._means, self._sigma, self._rng = means, sigma, rng
         _, arms, dim = means.distinct.shape
         self.shape: tuple[int, int, int] = (len(means.index_of), arms, dim)
-        self._drawn: list[tuple[Array, Array]] = []  # directions, and (n, arms) coordinates
+        self._drawn = 0  # how many directions have their coordinates
+        self._directions = np.empty((_MOST_DIRECTIONS + 1, arms, dim))  # with room to try one more
+        self._coordinates = np.empty((_MOST_DIRECTIONS, *self.shape[:2]))
         self._chosen: tuple[Arms, Array] | None = None
         self._whole: DenseContexts | None = None
 
@@ -87,46 +84,23 @@ class LazyContexts:
         theta = _parameter(theta, self.shape)
         if self._whole is not None or self._chosen is not None:
             return self._complete().scores(theta)
-        fresh = theta
-        for direction, _ in 2 * self._drawn:  # twice, as theta may be nearly parallel to one
-            fresh = fresh - _dots(fresh, direction) * direction
-        is_new = _dots(fresh, fresh) > 1e-28 * _dots(theta, theta)
-        if new_rows := np.count_nonzero(is_new):
-            if len(self._drawn) == 2:
+        if core.loops.next_direction(theta, self._directions, self._drawn):
+            if self._drawn == _MOST_DIRECTIONS:
                 return self._complete().scores(theta)
-            coordinates = self._rng.standard_normal(self.shape[:2])
-            if new_rows < len(fresh):
-                fresh = fresh * is_new
-            self._drawn.append((unit(fresh), coordinates))
-        scores: Array = np.vecdot(self._means.distinct, theta).take(self._means.index_of, axis=0)
-        for direction, coordinates in self._drawn:
-            scores += coordinates * (self._sigma * _dots(theta, direction).T)
-        return scores
+            self._rng.standard_normal(out=self._coordinates[self._drawn])
+            self._drawn += 1
+        return core.loops.lazy_scores(theta, *self._means, *self._known(), self._sigma)
+
+    def _known(self) -> tuple[Array, Array]:
+        """Return the directions that have been drawn, and the coordinates on them."""
+        return self._directions[: self._drawn], self._coordinates[: self._drawn]
 
     def chosen(self, arms: Arms) -> Array:
         """Return the contexts of ``arms`` in the first rounds. The environment calls this once."""
         if self._whole is not None:
             return self._whole.chosen(arms)
-        played, (_, count, dim) = len(arms), self.shape
-        places = self._means.index_of[:played] * count + arms
-        rows = np.asarray(self._means.distinct, float).reshape(-1, dim).take(places, axis=0)
-        spread = self._rng.standard_normal((played, dim))
-        if self._drawn:
-            # Set each drawn coordinate. BLAS adds in place, where numpy would fill a temporary.
-            directions = np.concatenate([direction for direction, _ in self._drawn])
-            present = (spread @ directions.T).ravel()
-            missing, column = np.zeros(present.size), 0
-            pulled = np.arange(0, played * count, count) + arms
-            for direction, coordinates in self._drawn:
-                own: slice | Arms = slice(column, None, len(directions))
-                if len(direction) > 1:  # each arm has a column of its own
-                    own = np.arange(column, present.size, len(directions)) + arms
-                missing[own] = coordinates.take(pulled) - present[own]
-                column += len(direction)
-            blas.dgemm(
-                1.0, directions.T, missing.reshape(played, -1).T, 1.0, spread.T, overwrite_c=1
-            )
-        blas.daxpy(spread.ravel(), rows.ravel(), a=self._sigma)
+        rows = self._rng.standard_normal((len(arms), self.shape[2]))
+        core.loops.complete_rows(rows, arms, *self._means, *self._known(), self._sigma)
         self._chosen = arms, rows
         return rows
 
@@ -136,7 +110,7 @@ class LazyContexts:
     def _complete(self) -> DenseContexts:
         if self._whole is None:
             whole = self._rng.standard_normal(self.shape)
-            for direction, coordinates in self._drawn:
+            for direction, coordinates in zip(*self._known(), strict=True):
                 whole += (coordinates - np.vecdot(whole, direction))[..., None] * direction
             whole *= self._sigma
             whole += self._means.distinct.take(self._means.index_of, axis=0)

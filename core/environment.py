@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from greedybounds import core
 from greedybounds.core.adversaries import Adversary, Aimed, Zero
-from greedybounds.core.arrays import Arms, Array, pick
+from greedybounds.core.arrays import Arms, Array
 from greedybounds.core.contexts import DenseContexts, LazyContexts, Means
 from greedybounds.core.errors import BanditError, called, checked_draws
 from greedybounds.core.laws import ContextLaw, NoiseLaw, bernoulli, normal
@@ -113,7 +114,7 @@ class Environment:
         if self.aimed is not None:
             self.aimed.observe(arms, rows)
         best = values.argmax(axis=1)
-        regret = pick(values, best) - pick(values, arms)
+        regret = core.loops.pick(values, best) - core.loops.pick(values, arms)
         return Block(arms, rows, rewards, best, regret, [], contexts)
 
 
@@ -224,5 +225,5 @@ class LinearBandit(Environment):
         if not self._is_lazy:
             return super().pull(arms)
         values = self._lazy.scores(self.truth)[: len(arms)]
-        rewards = pick(values, arms) + self.noise * self._noises(len(arms), self.rng)
+        rewards = core.loops.pick(values, arms) + self.noise * self._noises(len(arms), self.rng)
         return self._record(arms, self._lazy.chosen(arms), rewards, values)

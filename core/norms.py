@@ -9,6 +9,7 @@ from typing import Protocol
 import numpy as np
 import scipy  # which loads its optimisers only when they are used
 
+from greedybounds import core
 from greedybounds.core.arrays import Arms, Array, all_finite, svd
 
 
@@ -36,13 +37,10 @@ def checked(x: Array, *, radius: float = 0.0, size: int | None = None) -> Array:
 
 
 def _shrink(sizes: Array, radius: float) -> Array:
-    """Lower all sizes equally, stopping at 0, until they sum to the radius (Duchi et al., 2008)."""
-    if sizes.sum() <= radius:
-        return sizes
-    # Measured from the largest, so that a huge entry does not round the radius away.
-    below_top = sizes - sizes.max()
-    cuts = (np.sort(below_top)[::-1].cumsum() - radius) / np.arange(1, sizes.size + 1)
-    return np.asarray(np.maximum(below_top - cuts.max(), 0.0))
+    """Lower all sizes equally, stopping at 0, until they sum to the radius."""
+    shrunk = sizes.copy()
+    core.loops.shrink(shrunk, float(radius))
+    return shrunk
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from greedybounds.core.arrays import Arms, Array, all_finite, pick
+from greedybounds import core
+from greedybounds.core.arrays import Arms, Array, all_finite
 from greedybounds.core.norms import Norm
 
 _LARGEST_QUOTA = 2**40  # stands for infinity, which means that the rule never changes
@@ -61,12 +62,9 @@ PolicyFactory = Callable[[Problem, np.random.Generator], Policy]
 
 def best_arms(scores: Array, rng: np.random.Generator) -> Arms:
     """Return each round's highest-scoring arm, breaking ties at random."""
-    arms: Arms = scores.argmax(axis=1)
-    best = pick(scores, arms)
-    if np.isnan(best).any():
-        raise ValueError("an arm's score is NaN")  # argmax would make it a plausible choice
-    tied = scores == best[:, None]
-    if np.count_nonzero(tied) > len(scores):
+    arms = np.empty(len(scores), dtype=np.intp)
+    if core.loops.find_highest(scores, arms):
+        tied = scores == scores.max(axis=1, keepdims=True)
         arms = np.where(tied, rng.random(scores.shape), -1.0).argmax(axis=1)
     return arms
 
@@ -105,9 +103,9 @@ def checked_arms(choice: Arms, rounds: int, count: int) -> Arms:
     arms = np.asarray(choice)
     if arms.shape != (rounds,) or arms.dtype.kind not in "iuf":
         raise ValueError(f"choose must return {rounds} arm numbers, got {arms.dtype} {arms.shape}")
-    valid = (arms >= 0) & (arms < count)
-    if arms.dtype.kind == "f":
-        valid &= arms == np.floor(arms)
-    if np.count_nonzero(valid) < rounds:
+    if arms.dtype == np.intp and core.loops.are_in_range(own := arms.copy(), count):
+        return own  # the usual case, checked quickly
+    valid = (arms >= 0) & (arms < count) & (arms == np.floor(arms))
+    if not valid.all():
         raise ValueError(f"arm {arms[~valid][0]} is out of range: arms are 0 to {count - 1}")
     return arms.astype(np.intp)

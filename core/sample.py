@@ -3,9 +3,11 @@
 import numpy as np
 from scipy.linalg import lapack
 
+from greedybounds import core
 from greedybounds.core.arrays import Array
 
 _WAITING_ROWS = 1024
+_QR_BLOCK = 32  # columns. With scipy's default workspace, a wide QR takes three times as long
 # A Gram matrix is quick but squares the condition number. Below this share of its trace, the
 # smallest eigenvalue is too close to rounding, and rows go to a running QR factor instead.
 _SMALLEST_EIGENVALUE = 1e-9
@@ -33,7 +35,10 @@ class Sample:
         self._fold()
         if self._gram is not None:
             root = lapack.dpotrf(self._gram)[0]  # scipy's wrappers cost more than a small solve
-            self._stack(root, lapack.dtrtrs(root, self._moment, trans=1)[0], triangular=True)
+            targets = lapack.dtrtrs(root, self._moment, trans=1)[0]
+            if not len(self._triangle):
+                return root, targets
+            self._stack(root, targets)
             self._gram, self._moment = None, np.zeros(self.dim)
         return self._triangle[:, :-1], self._triangle[:, -1]
 
@@ -47,15 +52,15 @@ class Sample:
         self._waiting, self._folded = [], self.count
         if self._gram is not None or len(rows) > self.dim:
             gram = rows.T @ rows if self._gram is None else self._gram + rows.T @ rows
-            shifted = gram.copy()
-            shifted.flat[:: self.dim + 1] -= _SMALLEST_EIGENVALUE * gram.trace()
+            shifted = core.loops.lowered(gram, _SMALLEST_EIGENVALUE)
             if lapack.dpotrf(shifted.T, overwrite_a=True)[1] == 0:
                 self._gram, self._moment = gram, self._moment + rewards @ rows
                 return
         self._stack(rows, rewards)
 
-    def _stack(self, rows: Array, rewards: Array, *, triangular: bool = False) -> None:
+    def _stack(self, rows: Array, rewards: Array) -> None:
         stacked = np.vstack([self._triangle, np.column_stack([rows, rewards])])
-        if len(stacked) >= self.dim and (len(self._triangle) or not triangular):
-            stacked = np.triu(lapack.dgeqrf(stacked)[0][: self.dim])
+        if len(stacked) >= self.dim:
+            factored = lapack.dgeqrf(stacked, lwork=_QR_BLOCK * stacked.shape[1])[0]
+            stacked = np.triu(factored[: self.dim])
         self._triangle = stacked

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from greedybounds.core.arrays import Arms, Array
+from greedybounds import core
+from greedybounds.core.arrays import Array
 from greedybounds.core.contexts import DenseContexts
 from greedybounds.core.environment import Block, Environment, Rounds
 from greedybounds.core.errors import PlayError, PolicyError, called, checked_vectors
@@ -102,7 +103,7 @@ class _Run:
         contexts = world.draw(min(wanted, longest, most), self.target.estimate(self.round, wanted))
         arms = checked_arms(self.policy.choose(contexts), contexts.shape[0], count)
         if isinstance(quota, np.ndarray):
-            arms = _cut(arms, quota)
+            arms = arms[: core.loops.rounds_within(arms, quota)]
             self.pulls = 0.9 * pulls + np.bincount(arms, minlength=count) + 0.1
         watched = self._watched(len(arms))
         inside = bisect_right(watched, len(arms) - 1)  # these share the block's estimate
@@ -193,12 +194,3 @@ class _Run:
         finally:
             self.round += int(np.count_nonzero(arms >= 0))
         return world.finish(ahead, arms)._replace(estimates=estimates)
-
-
-def _cut(arms: Arms, quota: Array) -> Arms:
-    """End the block with the first round in which an arm reaches its quota."""
-    for arm in np.flatnonzero(np.bincount(arms, minlength=len(quota)) >= quota):
-        pulls = np.flatnonzero(arms == arm)
-        if len(pulls) >= quota[arm]:
-            arms = arms[: pulls[int(quota[arm]) - 1] + 1]
-    return arms

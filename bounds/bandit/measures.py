@@ -86,11 +86,13 @@ def curves_at(rounds: Arms, setting: Setting, rng: np.random.Generator) -> dict[
             reached = rounds[len(regret) : len(regret) + len(block.estimates)]
             regret += (total + block.regret.cumsum()[reached - played - 1]).tolist()
             errors += [_error(estimate, environment.truth) for estimate in block.estimates]
-        total += block.regret.sum()
+        in_block, after = block.regret.sum(), played + len(block.arms)
         for name, (start, end) in stretches.items():
-            if start < played + len(block.arms) and end > played:
+            if start <= played and after <= end:
+                sums[name] += in_block
+            elif start < after and played < end:
                 sums[name] += block.regret[max(0, start - played) : end - played].sum()
-        played += len(block.arms)
+        total, played = total + in_block, after
     stalls = getattr(policy, "unconverged", 0)
     return {Quantity.REGRET: regret, **sums, Quantity.ERROR: errors, UNCONVERGED: stalls}
 

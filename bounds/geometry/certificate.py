@@ -13,6 +13,7 @@ import itertools
 
 import numpy as np
 
+from greedybounds import core
 from greedybounds.core.arrays import Array, unit
 from greedybounds.core.norms import L1, GroupL2, Norm, Unconstrained
 
@@ -82,9 +83,10 @@ def _solved(gram: Array, gradient: Array, size: int, step: float) -> float:
 def _lift(matrix: Array, total: float) -> Array:
     """Return what raises the smallest eigenvalues to one level, by this much in all."""
     values, vectors = np.linalg.eigh(matrix)
-    level = ((values.cumsum() + total) / np.arange(1, len(values) + 1)).min()
-    low = vectors[:, values < level]
-    return np.asarray((low * (level - values[values < level])) @ low.T)
+    level = -core.loops.level(-values, -total, 0.0)
+    count = values.searchsorted(level)
+    low = vectors[:, :count]
+    return np.asarray((low * (level - values[:count])) @ low.T)
 
 
 def _nearest_feasible(matrix: Array, gradient: Array, size: int) -> Array:
@@ -96,15 +98,13 @@ def _nearest_feasible(matrix: Array, gradient: Array, size: int) -> Array:
         left, singular, right = np.linalg.svd(blocks)
     else:  # the same, and far quicker
         singular = np.abs(blocks)
-    # Candidate j is the mu that would be nearest if it cut off the j largest singular values.
-    sums = np.r_[0, np.sort(singular, axis=None)[::-1].cumsum()]
     pull = -gradient @ matrix[:active, :active] @ gradient
-    mu = max(((sums + pull) / (np.arange(sums.size) + (gradient @ gradient) ** 2)).max(), 0)
+    mu = max(core.loops.level(singular.ravel(), pull, (gradient @ gradient) ** 2), 0.0)
     if size > 1:
         blocks = (left * np.minimum(singular, mu)[..., None, :]) @ right
     else:
         blocks = blocks.clip(-mu, mu)
-    found = np.zeros_like(matrix)
-    found[:active, :active] = -mu * np.outer(gradient, gradient)
+    found = np.zeros(matrix.shape)
+    found[:active, :active] = -mu * gradient[:, None] * gradient
     found[active:, active:] = blocks.swapaxes(1, 2).reshape(count * size, count * size)
     return np.asarray((found + found.T) / 2)

@@ -7,7 +7,8 @@ import numpy as np
 from numba import objmode
 
 from greedybounds.core.arrays import Arms, Array
-from greedybounds.core.compiled import CompiledPolicy, allocating_kernel, kernel
+from greedybounds.core.compiled import CompiledPolicy
+from greedybounds.core.kernels import allocating_kernel, kernel
 from greedybounds.core.policy import Problem
 from greedybounds.core.rivals import regression as fit
 

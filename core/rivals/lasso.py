@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from greedybounds.core.arrays import Arms, Array
-from greedybounds.core.compiled import CompiledPolicy, kernel
+from greedybounds.core.compiled import CompiledPolicy
+from greedybounds.core.kernels import kernel
 from greedybounds.core.policy import Problem
 from greedybounds.core.rivals import regression as fit
 

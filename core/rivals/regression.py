@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.linalg import lapack
 
 from greedybounds.core.arrays import Arms, Array
-from greedybounds.core.compiled import allocating_kernel, kernel
+from greedybounds.core.kernels import allocating_kernel, kernel
 from greedybounds.core.policy import Problem
 
 _SINGULAR = 1e-13  # a smaller reciprocal condition number is rounding

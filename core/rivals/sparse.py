@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from greedybounds.core.arrays import Arms, Array
-from greedybounds.core.compiled import kernel
 from greedybounds.core.estimators import raw
+from greedybounds.core.kernels import kernel
 from greedybounds.core.norms import Norm
 from greedybounds.core.policy import Contexts, Problem, best_arms
 from greedybounds.core.rivals import regression as fit

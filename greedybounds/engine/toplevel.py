@@ -52,7 +52,7 @@ class Loader(SourceLoader):
         may_cache = re.search(rb"\bcache\b", self._text.source)
         if not (may_cache and module.__name__.startswith(LOADED_BY_PATH)):
             return nullcontext()
-        from greedybounds.core.compiled import caching_in  # numba is slow to import
+        from greedybounds.core.kernels import caching_in  # numba is slow to import
 
         return caching_in(str(Path(self._text.path).parent / "__pycache__" / "greedybounds"))
 

@@ -11,8 +11,8 @@ from numba import njit
 import greedybounds as gb
 from greedybounds.bounds.bandit.description import setting_of
 from greedybounds.core.arrays import generator
-from greedybounds.core.compiled import _remove_empty_files, kernel
 from greedybounds.core.errors import PolicyError
+from greedybounds.core.kernels import _remove_empty_files, kernel
 from greedybounds.core.rivals import rival
 from greedybounds.core.simulator import play
 
