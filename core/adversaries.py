@@ -120,13 +120,15 @@ class Aimed(Zero):
     def cycle(self, estimate: Array | None) -> Array:
         """Return the means for each side of the coin and place in a cycle of rounds."""
         truth, (arms, dim) = self.truth.copy(), self.truth.shape
-        shown = np.empty((0, dim)) if estimate is None else np.array(estimate, ndmin=2, order="C")
+        shown = np.empty((0, dim)) if estimate is None else np.array(estimate, order="C", ndmin=2)
         means = core.loops.both_sides(shown, truth, self.toward, self.fixed, self.weights)
         return means.reshape(2, -1, arms, dim)
 
     def against(self, estimate: Array | None) -> Array:
         if self.table.shape[:2] != (1, 1) or self._reads_data:
             raise ValueError("these means change with the round, so only the simulator plays them")
+        if estimate is not None:
+            estimate = np.broadcast_to(estimate, self.truth.shape).astype(float)
         return np.asarray(self.cycle(estimate)[0, 0])
 
 

@@ -76,7 +76,7 @@ class Environment:
         if self.memoryless is None:
             return np.zeros((1, 1, self.arms, self.dim))
         means = np.broadcast_to(self.memoryless.against(estimate), (self.arms, self.dim))
-        return np.array([[means], [-means if self.memoryless.flips else means]])
+        return np.array([[means], [-means if self.memoryless.flips else means]], dtype=float)
 
     def _means(self, cycle: Array, is_flipped: np.ndarray) -> Means:
         """Return the next rounds' means, given the adversary's coin in each."""

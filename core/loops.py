@@ -39,13 +39,17 @@ def next_direction(theta: Array, directions: Array, drawn: int) -> bool:
     is_new = False
     for arm in range(directions.shape[1]):
         own, fresh = theta[arm % len(theta)], directions[drawn, arm]
-        for i in range(len(own)):
-            fresh[i] = own[i]
+        largest = 0.0
+        for entry in own:
+            largest = max(largest, abs(entry))
+        for i in range(len(own)):  # scaled, so that its square neither overflows nor vanishes
+            fresh[i] = own[i] / largest if largest else 0.0
+        whole = _dot(fresh, fresh)
         for _ in range(2):  # twice, as theta may be nearly parallel to an earlier direction
             for earlier in range(drawn):
                 _add(fresh, -_dot(fresh, directions[earlier, arm]), directions[earlier, arm])
         square, scale = _dot(fresh, fresh), 0.0
-        if square > _ROUNDING_SQUARE * _dot(own, own):
+        if square > _ROUNDING_SQUARE * whole:
             is_new, scale = True, 1 / np.sqrt(square)
         for i in range(len(fresh)):
             fresh[i] *= scale
@@ -202,9 +206,11 @@ def both_sides(estimate: Array, truth: Array, toward: Array, fixed: Array, weigh
     rounds, (arms, dim) = 2 * len(fixed), truth.shape
     means, unused = np.zeros((rounds, arms, dim)), np.zeros((rounds, arms))
     room, sides = np.zeros((3, dim)), np.zeros(rounds)
+    aim = truth, toward, fixed, weights, room, means, unused, unused, sides
     for t in range(rounds):
         sides[t] = 1 if t < len(fixed) else -1
-        add_means(t, estimate, (truth, toward, fixed, weights, room, means, unused, unused, sides))
+        if not add_means(t, estimate, aim):
+            raise ValueError("the estimate is too large, or holds NaN")
     return means
 
 

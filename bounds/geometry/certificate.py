@@ -98,8 +98,8 @@ def _nearest_feasible(matrix: Array, gradient: Array, size: int) -> Array:
         left, singular, right = np.linalg.svd(blocks)
     else:  # the same, and far quicker
         singular = np.abs(blocks)
-    pull = -gradient @ matrix[:active, :active] @ gradient
-    mu = max(core.loops.level(singular.ravel(), pull, (gradient @ gradient) ** 2), 0.0)
+    pull = -float(gradient @ matrix[:active, :active] @ gradient)
+    mu = max(core.loops.level(singular.ravel(), pull, float(gradient @ gradient) ** 2), 0.0)
     if size > 1:
         blocks = (left * np.minimum(singular, mu)[..., None, :]) @ right
     else:
