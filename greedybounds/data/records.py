@@ -18,7 +18,7 @@ from greedybounds.data.table import Table, listed
 _ROWS_PER_BLOCK = 1000
 _COMMENTS = ("//", "#", "```")
 JSON_OPENING = re.compile(
-    rb'(\s*+(//|#|```)[^\r\n]*+)*+\s*+(\{\s*["}]|\[\s*([\[{\]]|-?[\d.eE+-]+\s*[,\]]))'
+    rb'(?>(\s*+(//|#|```)[^\r\n]*+)*)\s*+(\{\s*["}]|\[\s*([\[{\]]|-?[\d.eE+-]+\s*[,\]]))'
 )
 
 

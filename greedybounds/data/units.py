@@ -45,9 +45,10 @@ _BYTES = {
 _WITHIN_A_DURATION = {"m": "min", "d": "days"}
 # These scale a number, so they cannot be left out as a unit can.
 _MULTIPLIER = re.compile(r"[kKMGT]i?|bn|mn|(?i:thousand|million|billion|trillion)s?")
+# The groups are atomic, and not possessive, as Python 3.11.2 matches a possessive group wrongly.
 _NUMBER_AND_UNIT = re.compile(
-    r"([-+−]?[.,]?[0-9](?:[0-9.,'’]|\s(?=[0-9]{3}))*+(?:[eE][-+−]?[0-9]+)?+)"
-    r"\s*+(°?[^\W\d_]++(?:/[^\W\d_]++)?+)\s*+"
+    r"((?>[-+−]?[.,]?[0-9](?:[0-9.,'’]|\s(?=[0-9]{3}))*(?:[eE][-+−]?[0-9]+)?))"
+    r"\s*+((?>°?[^\W\d_]+(?:/[^\W\d_]+)?))\s*+"
 )
 
 

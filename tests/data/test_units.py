@@ -1,9 +1,13 @@
 """Numbers that are written with their units."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from greedybounds import data
 from greedybounds.data import read_table
 from greedybounds.data.binary import read_frame
 from greedybounds.data.features import context_rows
@@ -110,3 +114,9 @@ def test_a_group_called_b_after_row_labels_is_no_unit(saved, rows):
 def test_ordinals_stay_categories():
     _, notes = context_rows(column(*["1st", "2nd", "3rd"] * 3))
     assert notes == ["Categories, one-hot encoded: y (3 levels)."]
+
+
+def test_no_pattern_has_a_possessive_group():
+    """Python 3.11.2, which Debian 12 has, matches those wrongly. Atomic groups do the same job."""
+    for path in Path(data.__file__).parent.glob("*.py"):
+        assert not re.search(r"\)[*+?]\+", path.read_text(encoding="utf-8")), path.name
