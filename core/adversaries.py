@@ -71,7 +71,7 @@ class Aimed(Zero):
 
     def __init__(self, problem: Problem, theta: Array, rng: np.random.Generator) -> None:
         super().__init__(problem, theta, rng)
-        self.toward = unit(np.atleast_2d(theta))
+        self.truth, self.toward = self.truth.copy(), unit(np.atleast_2d(theta))
         self._warm_start, self._ends = max(problem.warm_start, 1), 0
         self._reads_data = bool(self.table[..., LEAST_SEEN].any())
         models = len(self.toward) if self._reads_data else 0
@@ -119,9 +119,9 @@ class Aimed(Zero):
 
     def cycle(self, estimate: Array | None) -> Array:
         """Return the means for each side of the coin and place in a cycle of rounds."""
-        truth, (arms, dim) = self.truth.copy(), self.truth.shape
-        shown = np.empty((0, dim)) if estimate is None else np.array(estimate, order="C", ndmin=2)
-        means = core.loops.both_sides(shown, truth, self.toward, self.fixed, self.weights)
+        arms, dim = self.truth.shape
+        aim = np.empty((0, dim)) if estimate is None else np.array(estimate, order="C", ndmin=2)
+        means = core.loops.both_sides(aim, self.truth, self.toward, self.fixed, self.weights)
         return means.reshape(2, -1, arms, dim)
 
     def against(self, estimate: Array | None) -> Array:

@@ -78,7 +78,7 @@ def aim_at(adversary: Aimed | None, ahead: Rounds, played: int) -> Aim:
     if adversary is None:
         matrix, cycle = np.empty((0, 0)), np.empty((0, 0, 0))
         return matrix, matrix, cycle, cycle, matrix, *ahead
-    truth, places = np.array(adversary.truth, order="C"), len(adversary.fixed)
+    truth, places = adversary.truth, len(adversary.fixed)
     order = np.arange(played, played + places) % places
     fixed, weights = adversary.fixed.take(order, axis=0), adversary.weights.take(order, axis=0)
     return truth, adversary.toward, fixed, weights, np.zeros((3, truth.shape[1])), *ahead

@@ -24,8 +24,6 @@ def _parameter(theta: Array, shape: tuple[int, int, int]) -> Array:
     theta = np.array(theta, dtype=float, order="C")
     if theta.shape not in (shape[2:], (1, shape[2]), shape[1:]):
         raise ValueError(f"theta must have shape {shape[2:]} or {shape[1:]}, got {theta.shape}")
-    if not all_finite(theta):
-        raise ValueError("theta holds NaN or infinity")
     return theta.reshape(-1, shape[2])
 
 
@@ -51,7 +49,9 @@ class DenseContexts:
         is_plain = type(theta) is np.ndarray and theta.shape == self.shape[2:]
         if is_plain and math.isfinite(theta.dot(theta)):  # the usual case, checked quickly
             return self._array @ theta
-        return np.asarray(np.vecdot(self._array, _parameter(theta, self.shape)))
+        if not all_finite(theta := _parameter(theta, self.shape)):
+            raise ValueError("theta holds NaN or infinity")
+        return np.asarray(np.vecdot(self._array, theta))
 
     def chosen(self, arms: Arms) -> Array:
         return self._array[np.arange(len(arms)), arms]

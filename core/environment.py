@@ -113,8 +113,7 @@ class Environment:
         self.played += len(arms)
         if self.aimed is not None:
             self.aimed.observe(arms, rows)
-        best = values.argmax(axis=1)
-        regret = core.loops.pick(values, best) - core.loops.pick(values, arms)
+        best, regret = core.loops.best_and_regret(values, arms)
         return Block(arms, rows, rewards, best, regret, [], contexts)
 
 
@@ -225,5 +224,6 @@ class LinearBandit(Environment):
         if not self._is_lazy:
             return super().pull(arms)
         values = self._lazy.scores(self.truth)[: len(arms)]
-        rewards = core.loops.pick(values, arms) + self.noise * self._noises(len(arms), self.rng)
+        rewards = self.noise * self._noises(len(arms), self.rng)
+        core.loops.add_chosen(rewards, values, arms)
         return self._record(arms, self._lazy.chosen(arms), rewards, values)

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack, qr, solve_triangular
+from scipy.linalg import lapack
 
 from greedybounds.core.arrays import Array, svd
 from greedybounds.core.norms import Norm
-from greedybounds.core.sample import Sample
+from greedybounds.core.sample import QR_BLOCK, Sample
 
 MAX_ITERATIONS = 5000
 _TOLERANCE = 1e-9
@@ -42,9 +42,11 @@ def puffer_data(rows: Array, rewards: Array) -> tuple[Array, Array]:
     With Z / sqrt(n) = U D V' and F = U D^-1 U', the product FZ is sqrt(n) U V'.
     """
     if 0 < len(rows) < rows.shape[1]:
-        basis, triangle = qr(rows.T, mode="economic")  # several times quicker than the SVD
-        if _invertible(triangle):
-            return basis.T, solve_triangular(triangle, rewards, trans="T")
+        # A QR factor is several times quicker than the SVD, and scipy's wrappers would double it.
+        packed, reflectors, *_ = lapack.dgeqrf(rows.T, lwork=QR_BLOCK * len(rows))
+        if _invertible(triangle := packed[: len(rows)]):
+            basis = lapack.dorgqr(packed, reflectors, lwork=QR_BLOCK * len(rows))[0]
+            return basis.T, lapack.dtrtrs(triangle, rewards, trans=1)[0]
     return _spectrum(rows, rewards)[1:]
 
 

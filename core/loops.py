@@ -41,6 +41,8 @@ def next_direction(theta: Array, directions: Array, drawn: int) -> bool:
         own, fresh = theta[arm % len(theta)], directions[drawn, arm]
         largest = 0.0
         for entry in own:
+            if not np.isfinite(entry):
+                raise ValueError("theta holds NaN or infinity")
             largest = max(largest, abs(entry))
         for i in range(len(own)):  # scaled, so that its square neither overflows nor vanishes
             fresh[i] = own[i] / largest if largest else 0.0
@@ -124,13 +126,19 @@ def find_highest(scores: Array, arms: Arms) -> bool:
     return has_tie
 
 
-@allocating_kernel
-def pick(values: Array, arms: Arms) -> Array:
-    """Return ``values[t, arms[t]]`` for each round t."""
-    picked = np.empty(len(arms))
+@kernel
+def add_chosen(rewards: Array, values: Array, arms: Arms) -> None:
     for t in range(len(arms)):
-        picked[t] = values[t, arms[t]]
-    return picked
+        rewards[t] += values[t, arms[t]]
+
+
+@allocating_kernel
+def best_and_regret(values: Array, arms: Arms) -> tuple[Arms, Array]:
+    best, regret = np.empty(len(arms), np.intp), np.empty(len(arms))
+    find_highest(values, best)
+    for t in range(len(arms)):
+        regret[t] = values[t, best[t]] - values[t, arms[t]]
+    return best, regret
 
 
 @kernel

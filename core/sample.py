@@ -7,7 +7,7 @@ from greedybounds import core
 from greedybounds.core.arrays import Array
 
 _WAITING_ROWS = 1024
-_QR_BLOCK = 32  # columns. With scipy's default workspace, a wide QR takes three times as long
+QR_BLOCK = 32  # columns. With scipy's default workspace, a wide QR takes three times as long
 # A Gram matrix is quick but squares the condition number. Below this share of its trace, the
 # smallest eigenvalue is too close to rounding, and rows go to a running QR factor instead.
 _SMALLEST_EIGENVALUE = 1e-9
@@ -61,6 +61,6 @@ class Sample:
     def _stack(self, rows: Array, rewards: Array) -> None:
         stacked = np.vstack([self._triangle, np.column_stack([rows, rewards])])
         if len(stacked) >= self.dim:
-            factored = lapack.dgeqrf(stacked, lwork=_QR_BLOCK * stacked.shape[1])[0]
+            factored = lapack.dgeqrf(stacked, lwork=QR_BLOCK * stacked.shape[1])[0]
             stacked = np.triu(factored[: self.dim])
         self._triangle = stacked

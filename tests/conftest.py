@@ -7,14 +7,24 @@ import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 ROOT = Path(__file__).parents[1]
 
 
 @pytest.fixture(scope="session")
-def site(tmp_path_factory):
+def site(request, tmp_path_factory):
+    """Return the one installed copy. pytest's workers share it, so that it is compiled once."""
+    folder = tmp_path_factory.getbasetemp()
+    folder = folder.parent if hasattr(request.config, "workerinput") else folder
+    with FileLock(folder / "site.lock"):
+        if not (folder / "site").exists():
+            install(tmp_path_factory.mktemp("source"), folder / "site")
+    return folder / "site"
+
+
+def install(source, site):
     """Build without the two links, as a checkout that lost them would."""
-    source, site = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("site")
     for name in ("core", "bounds", "greedybounds"):
         shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("core", "bounds"))
     for name in ("pyproject.toml", "README.md", "LICENSE"):
@@ -23,7 +33,6 @@ def site(tmp_path_factory):
     subprocess.run(
         [sys.executable, "-m", "pip", "install", *offline, "--target", site, source], check=True
     )
-    return site
 
 
 @pytest.fixture

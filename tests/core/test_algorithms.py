@@ -105,4 +105,5 @@ def test_memory_does_not_grow_with_the_horizon(model):
         tracemalloc.stop()
         return most
 
+    peak(2**12)  # loads the compiled loops
     assert peak(2**18) < 1.3 * peak(2**15)

@@ -21,7 +21,11 @@ def test_the_highest_score_and_its_ties_are_found(scores):
     has_tie = loops.find_highest(scores, arms)
     assert arms.tolist() == scores.argmax(axis=1).tolist()
     assert has_tie == ((scores == scores.max(axis=1, keepdims=True)).sum() > len(scores))
-    assert loops.pick(scores, arms).tolist() == scores.max(axis=1).tolist()
+
+
+def test_regret_is_against_the_best_arm():
+    best, regret = loops.best_and_regret(np.array([[1.0, 4.0], [3.0, 2.0]]), np.array([0, 0]))
+    assert (best.tolist(), regret.tolist()) == ([1, 0], [3, 0])
 
 
 @pytest.mark.parametrize("arm", range(3))
