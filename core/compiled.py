@@ -13,7 +13,7 @@ from greedybounds.core.adversaries import Aimed
 from greedybounds.core.arrays import Arms, Array
 from greedybounds.core.environment import Rounds
 from greedybounds.core.freshness import refresh, times_recompiled
-from greedybounds.core.kernels import DIGEST, allocating_kernel, kernel
+from greedybounds.core.kernels import SOURCE_HASH, allocating_kernel, kernel
 from greedybounds.core.loops import Aim, add_means
 from greedybounds.core.policy import Contexts
 
@@ -78,7 +78,7 @@ def aim_at(adversary: Aimed | None, ahead: Rounds, played: int) -> Aim:
     if adversary is None:
         matrix, cycle = np.empty((0, 0)), np.empty((0, 0, 0))
         return matrix, matrix, cycle, cycle, matrix, *ahead
-    truth, places = adversary.truth, len(adversary.fixed)
+    truth, places = adversary.thetas, len(adversary.fixed)
     order = np.arange(played, played + places) % places
     fixed, weights = adversary.fixed.take(order, axis=0), adversary.weights.take(order, axis=0)
     return truth, adversary.toward, fixed, weights, np.zeros((3, truth.shape[1])), *ahead
@@ -127,7 +127,7 @@ def _loop(choose: Any, update: Any, version: int) -> Callable[..., None]:
     The loop holds their machine code, so it is compiled again for each ``version`` of that.
     """
     loop = FunctionType(_rounds.__code__, globals() | {"_choose": choose, "_update": update})
-    if not all(part.__qualname__.endswith(DIGEST) for part in (choose, update)):
+    if not all(part.__qualname__.endswith(SOURCE_HASH) for part in (choose, update)):
         return cast(Callable[..., None], njit(loop))  # an edit to a user's code would go unseen
     loop.__qualname__ += f".{choose.__name__}.{update.__name__}"
     return allocating_kernel(loop)

@@ -9,7 +9,7 @@ import numpy as np
 from greedybounds import core
 from greedybounds.core.arrays import Arms, Array, all_finite
 
-_MOST_DIRECTIONS = 2  # the estimate and theta*. A policy that looks further gets whole contexts
+_MOST_DIRECTIONS = 2  # the estimate and theta*. To score a third, whole contexts are drawn
 
 
 class Means(NamedTuple):
@@ -74,8 +74,8 @@ class LazyContexts:
         self._means, self._sigma, self._rng = means, sigma, rng
         _, arms, dim = means.distinct.shape
         self.shape: tuple[int, int, int] = (len(means.index_of), arms, dim)
-        self._drawn = 0  # how many directions have their coordinates
-        self._directions = np.empty((_MOST_DIRECTIONS + 1, arms, dim))  # with room to try one more
+        self._count = 0  # how many directions have their coordinates
+        self._directions = np.empty((_MOST_DIRECTIONS + 1, arms, dim))  # the last is scratch space
         self._coordinates = np.empty((_MOST_DIRECTIONS, *self.shape[:2]))
         self._chosen: tuple[Arms, Array] | None = None
         self._whole: DenseContexts | None = None
@@ -84,23 +84,23 @@ class LazyContexts:
         theta = _parameter(theta, self.shape)
         if self._whole is not None or self._chosen is not None:
             return self._complete().scores(theta)
-        if core.loops.next_direction(theta, self._directions, self._drawn):
-            if self._drawn == _MOST_DIRECTIONS:
+        if core.loops.next_direction(theta, self._directions, self._count):
+            if self._count == _MOST_DIRECTIONS:
                 return self._complete().scores(theta)
-            self._rng.standard_normal(out=self._coordinates[self._drawn])
-            self._drawn += 1
-        return core.loops.lazy_scores(theta, *self._means, *self._known(), self._sigma)
+            self._rng.standard_normal(out=self._coordinates[self._count])
+            self._count += 1
+        return core.loops.lazy_scores(theta, *self._means, *self._drawn(), self._sigma)
 
-    def _known(self) -> tuple[Array, Array]:
+    def _drawn(self) -> tuple[Array, Array]:
         """Return the directions that have been drawn, and the coordinates on them."""
-        return self._directions[: self._drawn], self._coordinates[: self._drawn]
+        return self._directions[: self._count], self._coordinates[: self._count]
 
     def chosen(self, arms: Arms) -> Array:
         """Return the contexts of ``arms`` in the first rounds. The environment calls this once."""
         if self._whole is not None:
             return self._whole.chosen(arms)
         rows = self._rng.standard_normal((len(arms), self.shape[2]))
-        core.loops.complete_rows(rows, arms, *self._means, *self._known(), self._sigma)
+        core.loops.complete_rows(rows, arms, *self._means, *self._drawn(), self._sigma)
         self._chosen = arms, rows
         return rows
 
@@ -110,7 +110,7 @@ class LazyContexts:
     def _complete(self) -> DenseContexts:
         if self._whole is None:
             whole = self._rng.standard_normal(self.shape)
-            for direction, coordinates in zip(*self._known(), strict=True):
+            for direction, coordinates in zip(*self._drawn(), strict=True):
                 whole += (coordinates - np.vecdot(whole, direction))[..., None] * direction
             whole *= self._sigma
             whole += self._means.distinct.take(self._means.index_of, axis=0)

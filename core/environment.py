@@ -75,8 +75,9 @@ class Environment:
             return self.aimed.cycle(estimate)
         if self.memoryless is None:
             return np.zeros((1, 1, self.arms, self.dim))
-        means = np.broadcast_to(self.memoryless.against(estimate), (self.arms, self.dim))
-        return np.array([[means], [-means if self.memoryless.flips else means]], dtype=float)
+        given = np.broadcast_to(self.memoryless.against(estimate), (1, self.arms, self.dim))
+        means = checked_draws("the adversary", self.played, given, given.shape)
+        return np.array([means, -means if self.memoryless.flips else means])
 
     def _means(self, cycle: Array, is_flipped: np.ndarray) -> Means:
         """Return the next rounds' means, given the adversary's coin in each."""
@@ -225,5 +226,5 @@ class LinearBandit(Environment):
             return super().pull(arms)
         values = self._lazy.scores(self.truth)[: len(arms)]
         rewards = self.noise * self._noises(len(arms), self.rng)
-        core.loops.add_chosen(rewards, values, arms)
+        core.loops.add_chosen_values(rewards, values, arms)
         return self._record(arms, self._lazy.chosen(arms), rewards, values)

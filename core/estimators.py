@@ -42,7 +42,7 @@ def puffer_data(rows: Array, rewards: Array) -> tuple[Array, Array]:
     With Z / sqrt(n) = U D V' and F = U D^-1 U', the product FZ is sqrt(n) U V'.
     """
     if 0 < len(rows) < rows.shape[1]:
-        # A QR factor is several times quicker than the SVD, and scipy's wrappers would double it.
+        # QR is several times quicker than the SVD. scipy's wrappers would double its time.
         packed, reflectors, *_ = lapack.dgeqrf(rows.T, lwork=QR_BLOCK * len(rows))
         if _invertible(triangle := packed[: len(rows)]):
             basis = lapack.dorgqr(packed, reflectors, lwork=QR_BLOCK * len(rows))[0]

@@ -11,7 +11,7 @@ from numba import config, njit
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-DIGEST = hashlib.sha256(_SOURCES).hexdigest()[:12]
+SOURCE_HASH = hashlib.sha256(_SOURCES).hexdigest()[:12]
 _USUAL_CACHE_FOLDER = config.CACHE_DIR
 
 
@@ -28,10 +28,13 @@ def caching_in(folder: str) -> Iterator[None]:
 def kernel(function: Function, *, allocates: bool = False) -> Function:
     """Compile a function of this package, and keep the machine code on disk.
 
-    One that makes no array is spared the counting of references, which would take most of its time.
+    Unless it ``allocates``, it must create no array. numba then counts no references, which would
+    take most of its time.
     """
-    # numba notices only an edit to the function's own file, and would run stale code after others.
-    function.__qualname__ += f"_{DIGEST}"
+    if config.DISABLE_JIT:  # the usual way to debug a numba function
+        return function
+    # numba's cache notices edits to the function's own file only, so the name has a hash of all.
+    function.__qualname__ += f"_{SOURCE_HASH}"
     options = {
         "error_model": "numpy",
         "fastmath": {"reassoc", "contract"},
@@ -49,7 +52,7 @@ def kernel(function: Function, *, allocates: bool = False) -> Function:
 
 @cache
 def _remove_empty_files(folder: str) -> None:
-    """A power cut can leave them in the cache, and numba would fail to read them."""
+    """Delete empty cache files, which a power cut can leave and numba cannot read."""
     for path in Path(folder).glob("*.nb[ic]"):
         with suppress(OSError):
             if path.stat().st_size == 0:

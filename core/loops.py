@@ -1,7 +1,7 @@
-"""The simulator's inner loops, compiled. On a short block, numpy's overhead would be the cost.
+"""The simulator's inner loops, compiled, as numpy's overhead per call dominates on short blocks.
 
-They do not check their indices, so callers check shapes and arms first. Each takes contiguous,
-writable arrays only, as any other kind would be compiled anew.
+They do not check their indices, so callers check shapes and arms first. Pass contiguous, writable
+arrays, as any other kind triggers another compilation.
 """
 
 import numpy as np
@@ -9,8 +9,8 @@ import numpy as np
 from greedybounds.core.arrays import Arms, Array
 from greedybounds.core.kernels import allocating_kernel, kernel
 
-_LONGEST_SQUARE = 1 + 1e-12  # a mean is cut to length 1, unless only rounding makes it longer
-_ROUNDING_SQUARE = 1e-28  # a part of a vector with a smaller share of its square is rounding error
+_MAX_SQUARED_LENGTH = 1 + 1e-12  # a mean is cut to length 1, unless only rounding makes it longer
+_ROUNDING = 1e-28  # a component with a smaller share of a vector's squared length is rounding error
 
 
 @kernel
@@ -31,30 +31,30 @@ def _add(target: Array, weight: float, vector: Array) -> None:
 
 
 @kernel
-def next_direction(theta: Array, directions: Array, drawn: int) -> bool:
-    """Make ``directions[drawn]`` the unit part of theta that is across the earlier ones.
+def next_direction(theta: Array, directions: Array, count: int) -> bool:
+    """Store in ``directions[count]`` the unit part of theta orthogonal to the earlier directions.
 
     It is 0 for an arm with no such part. Tell whether any arm has one.
     """
     is_new = False
     for arm in range(directions.shape[1]):
-        own, fresh = theta[arm % len(theta)], directions[drawn, arm]
+        row, residual = theta[arm % len(theta)], directions[count, arm]
         largest = 0.0
-        for entry in own:
+        for entry in row:
             if not np.isfinite(entry):
                 raise ValueError("theta holds NaN or infinity")
             largest = max(largest, abs(entry))
-        for i in range(len(own)):  # scaled, so that its square neither overflows nor vanishes
-            fresh[i] = own[i] / largest if largest else 0.0
-        whole = _dot(fresh, fresh)
+        for i in range(len(row)):  # scaled, so that its square neither overflows nor vanishes
+            residual[i] = row[i] / largest if largest else 0.0
+        squared_length = _dot(residual, residual)
         for _ in range(2):  # twice, as theta may be nearly parallel to an earlier direction
-            for earlier in range(drawn):
-                _add(fresh, -_dot(fresh, directions[earlier, arm]), directions[earlier, arm])
-        square, scale = _dot(fresh, fresh), 0.0
-        if square > _ROUNDING_SQUARE * whole:
-            is_new, scale = True, 1 / np.sqrt(square)
-        for i in range(len(fresh)):
-            fresh[i] *= scale
+            for j in range(count):
+                _add(residual, -_dot(residual, directions[j, arm]), directions[j, arm])
+        left, scale = _dot(residual, residual), 0.0
+        if left > _ROUNDING * squared_length:
+            is_new, scale = True, 1 / np.sqrt(left)
+        for i in range(len(residual)):
+            residual[i] *= scale
     return is_new
 
 
@@ -64,21 +64,21 @@ def lazy_scores(
 ) -> Array:
     """Return the inner products of the contexts with a theta that the directions span."""
     rounds, arms = len(index_of), means.shape[1]
-    of_means, scores = np.empty((len(means), arms)), np.empty((rounds, arms))
+    mean_scores, scores = np.empty((len(means), arms)), np.empty((rounds, arms))
     weights = np.empty((len(directions), arms))
     for arm in range(arms):
         own = theta[arm % len(theta)]
         for index in range(len(means)):
-            of_means[index, arm] = _dot(means[index, arm], own)
-        for drawn in range(len(directions)):
-            weights[drawn, arm] = sigma * _dot(directions[drawn, arm], own)
+            mean_scores[index, arm] = _dot(means[index, arm], own)
+        for j in range(len(directions)):
+            weights[j, arm] = sigma * _dot(directions[j, arm], own)
     for t in range(rounds):
         for arm in range(arms):
-            scores[t, arm] = of_means[index_of[t], arm]
-    for drawn in range(len(directions)):
+            scores[t, arm] = mean_scores[index_of[t], arm]
+    for j in range(len(directions)):
         for t in range(rounds):
             for arm in range(arms):
-                scores[t, arm] += weights[drawn, arm] * coordinates[drawn, t, arm]
+                scores[t, arm] += weights[j, arm] * coordinates[j, t, arm]
     return scores
 
 
@@ -92,12 +92,12 @@ def complete_rows(
     coordinates: Array,
     sigma: float,
 ) -> None:
-    """Turn standard normal rows into the contexts of these arms, with the coordinates drawn."""
+    """Turn standard normal rows into these arms' contexts, keeping the drawn coordinates."""
     for t in range(len(arms)):
         arm, row = arms[t], rows[t]
-        for drawn in range(len(directions)):
-            direction = directions[drawn, arm]
-            _add(row, coordinates[drawn, t, arm] - _dot(row, direction), direction)
+        for j in range(len(directions)):
+            direction = directions[j, arm]
+            _add(row, coordinates[j, t, arm] - _dot(row, direction), direction)
         mean = means[index_of[t], arm]
         for i in range(len(row)):
             row[i] = mean[i] + sigma * row[i]
@@ -127,7 +127,7 @@ def find_highest(scores: Array, arms: Arms) -> bool:
 
 
 @kernel
-def add_chosen(rewards: Array, values: Array, arms: Arms) -> None:
+def add_chosen_values(rewards: Array, values: Array, arms: Arms) -> None:
     for t in range(len(arms)):
         rewards[t] += values[t, arms[t]]
 
@@ -150,8 +150,11 @@ def are_in_range(arms: Arms, count: int) -> bool:
 
 
 @kernel
-def rounds_within(arms: Arms, pulls_left: Array) -> int:
-    """Count the rounds up to the first in which an arm has no whole pull left."""
+def rounds_until_quota(arms: Arms, pulls_left: Array) -> int:
+    """Count the rounds up to and including the first that leaves an arm no whole pull.
+
+    ``pulls_left`` is overwritten.
+    """
     for t in range(len(arms)):
         pulls_left[arms[t]] -= 1
         if pulls_left[arms[t]] < 1:
@@ -161,16 +164,21 @@ def rounds_within(arms: Arms, pulls_left: Array) -> int:
 
 # Adversaries
 
-# theta*, its direction, an adversary's fixed parts and weights, room to work, and the Rounds.
+# theta*, its direction, an adversary's fixed parts and weights, scratch space, and the Rounds.
 Aim = tuple[Array, Array, Array, Array, Array, Array, Array, Array, Array]
+_ON_ESTIMATE, _ON_GAP, _TILT, _COIN = range(4)  # the columns of the weights
+_ESTIMATE, _GAP, _REST = range(3)  # the rows of the scratch space
 
 
 @kernel
 def add_means(t: int, estimate: Array, aim: Aim) -> bool:
-    """Add an Aimed adversary's means to round t. Return False if the estimate is not finite."""
-    truth, toward, fixed, weights, room, contexts, values, rewards, sides = aim
+    """Add an Aimed adversary's means to round t. Return False if the estimate is not finite.
+
+    An empty estimate stands for none. The gap is theta* less the estimate, each at length 1.
+    """
+    truth, toward, fixed, weights, scratch, contexts, values, rewards, sides = aim
     (arms, dim), place = truth.shape, t % len(fixed) if len(fixed) > 1 else 0
-    inverse = distance = apart = gain = 0.0
+    inverse_length = distance = inverse_distance = value_of_gap = 0.0
     for arm in range(arms):
         if len(estimate) and (arm == 0 or len(estimate) > 1 or len(toward) > 1):
             own, aimed = arm if len(estimate) > 1 else 0, arm if len(toward) > 1 else 0
@@ -179,42 +187,49 @@ def add_means(t: int, estimate: Array, aim: Aim) -> bool:
                 square += estimate[own, i] ** 2
             if not np.isfinite(square):
                 return False
-            inverse, apart, gain = 1 / np.sqrt(square) if square else 0.0, 0.0, 0.0
+            inverse_length = 1 / np.sqrt(square) if square else 0.0
+            squared_distance = value_of_gap = 0.0
             for i in range(dim):
-                gap = toward[aimed, i] - inverse * estimate[own, i]
-                apart += gap * gap
-                gain += gap * truth[arm, i]
-            distance = np.sqrt(apart)
-            apart = 1 / distance if distance else 0.0
+                gap = toward[aimed, i] - inverse_length * estimate[own, i]
+                squared_distance += gap * gap
+                value_of_gap += gap * truth[arm, i]
+            distance = np.sqrt(squared_distance)
+            inverse_distance = 1 / distance if squared_distance > _ROUNDING else 0.0
             for i in range(dim):
-                room[0, i] = estimate[own, i]
-                room[1, i] = toward[aimed, i] - inverse * estimate[own, i]
-        along = (weights[place, arm, 0] + weights[place, arm, 2] * distance) * inverse
-        across = weights[place, arm, 1] * apart
-        square = value = 0.0
+                scratch[_ESTIMATE, i] = estimate[own, i]
+                scratch[_GAP, i] = toward[aimed, i] - inverse_length * estimate[own, i]
+        on_estimate = weights[place, arm, _ON_ESTIMATE] + weights[place, arm, _TILT] * distance
+        along, across = (
+            on_estimate * inverse_length,
+            weights[place, arm, _ON_GAP] * inverse_distance,
+        )
+        square = value_of_rest = 0.0
         for i in range(dim):
-            room[2, i] = rest = fixed[place, arm, i] + along * room[0, i]
-            square += (rest + across * room[1, i]) ** 2
-            value += rest * truth[arm, i]
-        scale = sides[t] if weights[place, arm, 3] else 1.0
-        if square > _LONGEST_SQUARE:
+            scratch[_REST, i] = rest = fixed[place, arm, i] + along * scratch[_ESTIMATE, i]
+            square += (rest + across * scratch[_GAP, i]) ** 2
+            value_of_rest += rest * truth[arm, i]
+        scale = sides[t] if weights[place, arm, _COIN] else 1.0
+        if square > _MAX_SQUARED_LENGTH:
             scale /= np.sqrt(square)
-        # The difference is added apart, as stored figures depend on how bisect's sums are rounded.
-        for part, weight, worth in ((1, scale * across, gain), (2, scale, value)):
+        # The gap is added separately, as stored figures depend on how bisect's sums are rounded.
+        parts = (_GAP, scale * across, value_of_gap), (_REST, scale, value_of_rest)
+        for part, weight, value in parts:
             for i in range(dim):
-                contexts[t, arm, i] += weight * room[part, i]
-            values[t, arm] += weight * worth
-            rewards[t, arm] += weight * worth
+                contexts[t, arm, i] += weight * scratch[part, i]
+            values[t, arm] += weight * value
+            rewards[t, arm] += weight * value
     return True
 
 
 @allocating_kernel
-def both_sides(estimate: Array, truth: Array, toward: Array, fixed: Array, weights: Array) -> Array:
+def means_for_both_coin_sides(
+    estimate: Array, truth: Array, toward: Array, fixed: Array, weights: Array
+) -> Array:
     """Return an Aimed adversary's means in a cycle of rounds, and then with its coin flipped."""
     rounds, (arms, dim) = 2 * len(fixed), truth.shape
     means, unused = np.zeros((rounds, arms, dim)), np.zeros((rounds, arms))
-    room, sides = np.zeros((3, dim)), np.zeros(rounds)
-    aim = truth, toward, fixed, weights, room, means, unused, unused, sides
+    scratch, sides = np.zeros((3, dim)), np.zeros(rounds)
+    aim = truth, toward, fixed, weights, scratch, means, unused, unused, sides
     for t in range(rounds):
         sides[t] = 1 if t < len(fixed) else -1
         if not add_means(t, estimate, aim):
@@ -226,7 +241,7 @@ def both_sides(estimate: Array, truth: Array, toward: Array, fixed: Array, weigh
 
 
 @allocating_kernel
-def lowered(gram: Array, share: float) -> Array:
+def minus_share_of_trace(gram: Array, share: float) -> Array:
     """Return the matrix with this share of its trace taken off each eigenvalue."""
     trace, result = 0.0, gram.copy()
     for i in range(len(gram)):
@@ -237,18 +252,21 @@ def lowered(gram: Array, share: float) -> Array:
 
 
 @kernel
-def level(sizes: Array, extra: float, weight: float) -> float:
-    """Return the t at which ``extra`` plus the sizes' parts above t make ``weight`` times t.
+def threshold(numbers: Array, extra: float, weight: float) -> float:
+    """Solve extra + sum(max(numbers - t, 0)) = weight * t. With a weight of 0, extra must be <= 0.
 
-    Taking any set of sizes to lie above t gives too low a t, so each pass raises it until it is
-    exact (Michelot, 1986). If the weight is 0, ``extra`` must be at most 0.
+    Any guess at which numbers lie above t gives too low a t. So each pass raises t, until the guess
+    is right (Michelot, 1986).
     """
-    found = -np.inf
+    largest = -np.inf
+    for number in numbers:
+        largest = max(largest, number)
+    found = (largest + extra) / (1 + weight)
     while True:
         total, count = extra, 0
-        for size in sizes:
-            if size >= found:
-                total, count = total + size, count + 1
+        for number in numbers:
+            if number >= found:
+                total, count = total + number, count + 1
         higher = total / (count + weight)
         if not higher > found:
             return found
@@ -265,7 +283,7 @@ def shrink(sizes: Array, radius: float) -> None:
         return
     # Measured from the largest, so that a huge entry does not round the radius away.
     for i in range(len(sizes)):
-        sizes[i] = max(sizes[i] - top, -2 * radius)  # any lower could overflow a sum
-    cut = level(sizes, -radius, 0.0)
+        sizes[i] -= top
+    cut = threshold(sizes, -radius, 0.0)
     for i in range(len(sizes)):
         sizes[i] = max(sizes[i] - cut, 0.0)

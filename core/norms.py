@@ -37,7 +37,6 @@ def checked(x: Array, *, radius: float = 0.0, size: int | None = None) -> Array:
 
 
 def _shrink(sizes: Array, radius: float) -> Array:
-    """Lower all sizes equally, stopping at 0, until they sum to the radius."""
     shrunk = sizes.copy()
     core.loops.shrink(shrunk, float(radius))
     return shrunk

@@ -7,7 +7,7 @@ from greedybounds import core
 from greedybounds.core.arrays import Array
 
 _WAITING_ROWS = 1024
-QR_BLOCK = 32  # columns. With scipy's default workspace, a wide QR takes three times as long
+QR_BLOCK = 32  # LAPACK's workspace per column. With scipy's default, a wide QR is 3 times slower
 # A Gram matrix is quick but squares the condition number. Below this share of its trace, the
 # smallest eigenvalue is too close to rounding, and rows go to a running QR factor instead.
 _SMALLEST_EIGENVALUE = 1e-9
@@ -52,7 +52,7 @@ class Sample:
         self._waiting, self._folded = [], self.count
         if self._gram is not None or len(rows) > self.dim:
             gram = rows.T @ rows if self._gram is None else self._gram + rows.T @ rows
-            shifted = core.loops.lowered(gram, _SMALLEST_EIGENVALUE)
+            shifted = core.loops.minus_share_of_trace(gram, _SMALLEST_EIGENVALUE)
             if lapack.dpotrf(shifted.T, overwrite_a=True)[1] == 0:
                 self._gram, self._moment = gram, self._moment + rewards @ rows
                 return

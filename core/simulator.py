@@ -103,7 +103,7 @@ class _Run:
         contexts = world.draw(min(wanted, longest, most), self.target.estimate(self.round, wanted))
         arms = checked_arms(self.policy.choose(contexts), contexts.shape[0], count)
         if isinstance(quota, np.ndarray):
-            arms = arms[: core.loops.rounds_within(arms, quota)]
+            arms = arms[: core.loops.rounds_until_quota(arms, quota)]
             self.pulls = 0.9 * pulls + np.bincount(arms, minlength=count) + 0.1
         watched = self._watched(len(arms))
         inside = bisect_right(watched, len(arms) - 1)  # these share the block's estimate

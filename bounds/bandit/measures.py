@@ -86,13 +86,13 @@ def curves_at(rounds: Arms, setting: Setting, rng: np.random.Generator) -> dict[
             reached = rounds[len(regret) : len(regret) + len(block.estimates)]
             regret += (total + block.regret.cumsum()[reached - played - 1]).tolist()
             errors += [_error(estimate, environment.truth) for estimate in block.estimates]
-        in_block, after = block.regret.sum(), played + len(block.arms)
+        block_regret, block_end = block.regret.sum(), played + len(block.arms)
         for name, (start, end) in stretches.items():
-            if start <= played and after <= end:
-                sums[name] += in_block
-            elif start < after and played < end:
+            if start <= played and block_end <= end:
+                sums[name] += block_regret
+            elif start < block_end and played < end:
                 sums[name] += block.regret[max(0, start - played) : end - played].sum()
-        total, played = total + in_block, after
+        total, played = total + block_regret, block_end
     stalls = getattr(policy, "unconverged", 0)
     return {Quantity.REGRET: regret, **sums, Quantity.ERROR: errors, UNCONVERGED: stalls}
 

@@ -83,7 +83,7 @@ def _solved(gram: Array, gradient: Array, size: int, step: float) -> float:
 def _lift(matrix: Array, total: float) -> Array:
     """Return what raises the smallest eigenvalues to one level, by this much in all."""
     values, vectors = np.linalg.eigh(matrix)
-    level = -core.loops.level(-values, -total, 0.0)
+    level = -core.loops.threshold(-values, -total, 0.0)
     count = values.searchsorted(level)
     low = vectors[:, :count]
     return np.asarray((low * (level - values[:count])) @ low.T)
@@ -98,8 +98,9 @@ def _nearest_feasible(matrix: Array, gradient: Array, size: int) -> Array:
         left, singular, right = np.linalg.svd(blocks)
     else:  # the same, and far quicker
         singular = np.abs(blocks)
+    # The nearest mu solves |g|^4 mu = pull + all that it cuts off the singular values.
     pull = -float(gradient @ matrix[:active, :active] @ gradient)
-    mu = max(core.loops.level(singular.ravel(), pull, float(gradient @ gradient) ** 2), 0.0)
+    mu = max(core.loops.threshold(singular.ravel(), pull, float(gradient @ gradient) ** 2), 0.0)
     if size > 1:
         blocks = (left * np.minimum(singular, mu)[..., None, :]) @ right
     else:

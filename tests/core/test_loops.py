@@ -1,12 +1,16 @@
 """The compiled loops, against plain numpy."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from greedybounds import L1, Problem
+from greedybounds import L1, Bandit, Problem, Zero, simulate
 from greedybounds.core import loops
 from greedybounds.core.adversaries import Bisect
 from greedybounds.core.arrays import generator
@@ -41,8 +45,8 @@ def test_a_score_of_nan_is_refused_for_any_arm(arm):
     extra=st.floats(-20, 0),
     weight=st.sampled_from([0.0, 0.5, 4.0]),
 )
-def test_the_level_solves_its_equation(sizes, extra, weight):
-    level = loops.level(sizes, extra, weight)
+def test_the_threshold_solves_its_equation(sizes, extra, weight):
+    level = loops.threshold(sizes, extra, weight)
     assert extra + (sizes - level).clip(0).sum() == pytest.approx(weight * level, abs=1e-11)
 
 
@@ -50,7 +54,9 @@ def test_the_level_solves_its_equation(sizes, extra, weight):
     ("quota", "rounds"), [([2, 9], 3), ([9, 2], 4), ([2.5, 9], 3), ([9, 9], 5)]
 )
 def test_a_block_ends_when_an_arm_has_no_whole_pull_left(quota, rounds):
-    assert loops.rounds_within(np.array([0, 1, 0, 1, 0]), np.array(quota, dtype=float)) == rounds
+    assert (
+        loops.rounds_until_quota(np.array([0, 1, 0, 1, 0]), np.array(quota, dtype=float)) == rounds
+    )
 
 
 @pytest.mark.parametrize("scale", [1e-200, 1e200])
@@ -71,3 +77,42 @@ def test_an_adversary_refuses_an_estimate_that_it_cannot_aim_at():
         adversary.against(np.ones((2, 2)))
     with pytest.raises(ValueError, match="too large"):
         adversary.against(np.full(2, 1e200))
+
+
+@pytest.mark.parametrize("dim", [1, 3, 20])
+def test_bisect_shows_nothing_to_an_estimate_that_is_right_up_to_rounding(dim):
+    problem = Problem(dim=dim, arms=2, horizon=9, shared_parameter=True, norm=L1(), warm_start=1)
+    rng = generator(dim)
+    for theta in rng.standard_normal((50, dim)):
+        assert not Bisect(problem, theta, rng).against(rng.uniform(0.1, 9) * theta).any()
+
+
+@pytest.mark.parametrize("theta", [1.0, np.ones(1), np.ones((2, 1)), np.ones(3, np.float16)])
+def test_an_adversary_broadcasts_theta_before_it_aims(theta):
+    problem = Problem(dim=3, arms=2, horizon=9, shared_parameter=True, norm=L1(), warm_start=1)
+    given, whole = (Bisect(problem, each, generator(0)) for each in (theta, np.ones(3)))
+    assert given.against([3, 1, 2]) == pytest.approx(whole.against([3, 1, 2]))
+
+
+def test_a_mean_of_nan_is_blamed_on_the_adversary():
+    class Broken(Zero):
+        def against(self, estimate):
+            return np.full(self.truth.shape, np.nan)
+
+    with pytest.raises(ValueError, match="the adversary gave NaN"):
+        simulate(Bandit(adversary=Broken, horizon=50), runs=1, jobs=1)
+
+
+def test_a_huge_radius_overflows_nothing():
+    projected = L1().project(np.array([1.7e308, 1e308, 1, 1]), radius=1e308)
+    assert projected == pytest.approx([0.85e308, 0.15e308, 0, 0])
+
+
+def test_the_loops_run_as_python_for_debugging_and_keep_within_their_arrays():
+    script = (
+        "import greedybounds as gb\n"
+        "for model in ('single', 'multi'):\n"
+        "    gb.simulate(gb.Bandit(model=model, dim=3, horizon=60), runs=1, jobs=1)"
+    )
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True)
