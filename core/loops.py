@@ -171,6 +171,18 @@ _ESTIMATE, _GAP, _REST = range(3)  # the rows of the scratch space
 
 
 @kernel
+def _fill_across(out: Array, toward: Array) -> None:
+    """Store a unit vector that is orthogonal to a unit one, or 0 if there is only one dimension."""
+    axis = 0
+    for i in range(len(toward)):
+        if abs(toward[i]) < abs(toward[axis]):
+            axis = i
+    scale = 1 / np.sqrt(1 - toward[axis] ** 2) if len(toward) > 1 else 0.0
+    for i in range(len(toward)):
+        out[i] = scale * ((i == axis) - toward[axis] * toward[i])
+
+
+@kernel
 def add_means(t: int, estimate: Array, aim: Aim) -> bool:
     """Add an Aimed adversary's means to round t. Return False if the estimate is not finite.
 
@@ -194,10 +206,14 @@ def add_means(t: int, estimate: Array, aim: Aim) -> bool:
                 squared_distance += gap * gap
                 value_of_gap += gap * truth[arm, i]
             distance = np.sqrt(squared_distance)
-            inverse_distance = 1 / distance if squared_distance > _ROUNDING else 0.0
             for i in range(dim):
                 scratch[_ESTIMATE, i] = estimate[own, i]
                 scratch[_GAP, i] = toward[aimed, i] - inverse_length * estimate[own, i]
+            if squared_distance > _ROUNDING:
+                inverse_distance = 1 / distance
+            else:  # a small gap is orthogonal to theta*, and this one has no direction of its own
+                _fill_across(scratch[_GAP], toward[aimed])
+                inverse_distance, value_of_gap = 1.0, 0.0
         on_estimate = weights[place, arm, _ON_ESTIMATE] + weights[place, arm, _TILT] * distance
         along, across = (
             on_estimate * inverse_length,

@@ -80,11 +80,14 @@ def test_an_adversary_refuses_an_estimate_that_it_cannot_aim_at():
 
 
 @pytest.mark.parametrize("dim", [1, 3, 20])
-def test_bisect_shows_nothing_to_an_estimate_that_is_right_up_to_rounding(dim):
+def test_bisect_does_not_aim_along_rounding_error(dim):
     problem = Problem(dim=dim, arms=2, horizon=9, shared_parameter=True, norm=L1(), warm_start=1)
     rng = generator(dim)
     for theta in rng.standard_normal((50, dim)):
-        assert not Bisect(problem, theta, rng).against(rng.uniform(0.1, 9) * theta).any()
+        adversary = Bisect(problem, theta, rng)
+        mean, _ = means = adversary.against(rng.uniform(0.1, 9) * theta)
+        assert means == pytest.approx(adversary.against(theta))
+        assert (mean @ theta, mean @ mean) == pytest.approx((0, min(dim - 1, 1)), abs=1e-12)
 
 
 @pytest.mark.parametrize("theta", [1.0, np.ones(1), np.ones((2, 1)), np.ones(3, np.float16)])
