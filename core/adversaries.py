@@ -47,8 +47,8 @@ class Zero:
     flips = False  # whether a fair coin negates the means in each round
 
     def __init__(self, problem: Problem, theta: Array, rng: np.random.Generator) -> None:
-        self.truth, self.rng = np.broadcast_to(theta, (problem.arms, problem.dim)), rng
-        self.sigma = problem.sigma or 0.0
+        self.truth = np.full((problem.arms, problem.dim), theta, dtype=float)
+        self.sigma, self.rng = problem.sigma or 0.0, rng
 
     def against(self, estimate: Array | None) -> Array:
         """Return the (arms, dim) means for an estimate, which is None before the first."""
@@ -71,8 +71,7 @@ class Aimed(Zero):
 
     def __init__(self, problem: Problem, theta: Array, rng: np.random.Generator) -> None:
         super().__init__(problem, theta, rng)
-        self.thetas = np.array(self.truth, dtype=float, order="C")  # as compiled code needs them
-        self.toward = unit(self.thetas if np.ndim(theta) == 2 else self.thetas[:1])
+        self.toward = unit(self.truth if np.ndim(theta) == 2 else self.truth[:1])
         self._warm_start, self._ends = max(problem.warm_start, 1), 0
         self._reads_data = bool(self.table[..., LEAST_SEEN].any())
         models = len(self.toward) if self._reads_data else 0
@@ -84,14 +83,14 @@ class Aimed(Zero):
         if played >= self._ends:
             is_warming = played < self._warm_start
             rows = self.table[0 if is_warming else -1]
-            rows = rows.take(range(len(self.thetas)), axis=1, mode="wrap")
+            rows = rows.take(range(len(self.truth)), axis=1, mode="wrap")
             self.fixed = self._fixed(rows)
-            self.weights = rows.take([ESTIMATE, DIFFERENCE, TILT, COIN], axis=-1)
+            self.weights = np.array(rows, order="C")
             if not self.flips:
-                self.weights[..., -1] = 0
+                self.weights[..., COIN] = 0
             if rows[..., CANCELLING].any():
-                added = added_by_choosing(self.sigma, len(self.thetas))
-                self.weights[..., 0] -= added * rows[..., CANCELLING]
+                added = added_by_choosing(self.sigma, len(self.truth))
+                self.weights[..., ESTIMATE] -= added * rows[..., CANCELLING]
             # The data is read again as Algorithm 1's episodes end, so its blocks are not cut.
             will_change = self._reads_data or (is_warming and len(self.table) > 1)
             self._ends = 2 * played + self._warm_start if will_change else sys.maxsize
@@ -99,7 +98,7 @@ class Aimed(Zero):
 
     def _fixed(self, rows: Array) -> Array:
         """Return the part of each mean that does not follow the estimate."""
-        fixed, dim = rows[..., TRUTH, None] * self.toward, self.thetas.shape[1]
+        fixed, dim = rows[..., TRUTH, None] * self.toward, self.truth.shape[1]
         if (across := rows[..., ACROSS][..., : dim - 1]).any():
             # The reflection that takes the first axis to theta* takes the next ones across it.
             mirror = unit(self.toward - np.eye(1, dim))
@@ -120,10 +119,12 @@ class Aimed(Zero):
 
     def cycle(self, estimate: Array | None) -> Array:
         """Return the means for each side of the coin and place in a cycle of rounds."""
-        arms, dim = self.thetas.shape
-        shown = np.empty((0, dim)) if estimate is None else np.array(estimate, order="C", ndmin=2)
+        arms, dim = self.truth.shape
+        shown = np.empty((0, dim))
+        if estimate is not None:
+            shown = np.array(estimate, dtype=float, order="C", ndmin=2)
         means = core.loops.means_for_both_coin_sides(
-            shown, self.thetas, self.toward, self.fixed, self.weights
+            shown, self.truth, self.toward, self.fixed, self.weights
         )
         return means.reshape(2, -1, arms, dim)
 
@@ -131,7 +132,7 @@ class Aimed(Zero):
         if self.table.shape[:2] != (1, 1) or self._reads_data:
             raise ValueError("these means change with the round, so only the simulator plays them")
         if estimate is not None:
-            estimate = np.broadcast_to(estimate, self.thetas.shape).astype(float)
+            estimate = np.broadcast_to(estimate, self.truth.shape)
         return np.asarray(self.cycle(estimate)[0, 0])
 
 

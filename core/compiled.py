@@ -13,7 +13,7 @@ from greedybounds.core.adversaries import Aimed
 from greedybounds.core.arrays import Arms, Array
 from greedybounds.core.environment import Rounds
 from greedybounds.core.freshness import refresh, times_recompiled
-from greedybounds.core.kernels import SOURCE_HASH, allocating_kernel, kernel
+from greedybounds.core.kernels import SOURCE_HASH, allocating_kernel
 from greedybounds.core.loops import Aim, add_means
 from greedybounds.core.policy import Contexts
 
@@ -66,28 +66,15 @@ class CompiledPolicy:
             self._update(self.state, arm, row, reward)
 
 
-@kernel
-def perturb(out: Array, sigma: float, rng: np.random.Generator) -> None:
-    """Give the very draws that numpy gives, in little over half the time."""
-    for i in range(len(out)):
-        out[i] = sigma * rng.standard_normal()
-
-
 def aim_at(adversary: Aimed | None, ahead: Rounds, played: int) -> Aim:
     """Return what ``add_means`` needs for the rounds ahead. Its cycle starts with the first."""
     if adversary is None:
         matrix, cycle = np.empty((0, 0)), np.empty((0, 0, 0))
         return matrix, matrix, cycle, cycle, matrix, *ahead
-    truth, places = adversary.thetas, len(adversary.fixed)
+    truth, places = adversary.truth, len(adversary.fixed)
     order = np.arange(played, played + places) % places
     fixed, weights = adversary.fixed.take(order, axis=0), adversary.weights.take(order, axis=0)
     return truth, adversary.toward, fixed, weights, np.zeros((3, truth.shape[1])), *ahead
-
-
-@kernel
-def add_means_apart(t: int, estimate: Array, *aim: Any) -> bool:
-    """Python passes arrays to machine code much more quickly than a tuple of them."""
-    return add_means(t, estimate, aim)
 
 
 _choose: Any = None  # _loop gives each policy a copy of _rounds in which these are its own

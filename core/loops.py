@@ -4,8 +4,11 @@ They do not check their indices, so callers check shapes and arms first. Pass co
 arrays, as any other kind triggers another compilation.
 """
 
+from typing import Any
+
 import numpy as np
 
+from greedybounds.core.adversaries import COIN, DIFFERENCE, ESTIMATE, TILT
 from greedybounds.core.arrays import Arms, Array
 from greedybounds.core.kernels import allocating_kernel, kernel
 
@@ -14,7 +17,7 @@ _ROUNDING = 1e-28  # a component with a smaller share of a vector's squared leng
 
 
 @kernel
-def _dot(left: Array, right: Array) -> float:
+def dot(left: Array, right: Array) -> float:
     total = 0.0
     for i in range(len(left)):
         total += left[i] * right[i]
@@ -25,6 +28,13 @@ def _dot(left: Array, right: Array) -> float:
 def _add(target: Array, weight: float, vector: Array) -> None:
     for i in range(len(target)):
         target[i] += weight * vector[i]
+
+
+@kernel
+def perturb(out: Array, sigma: float, rng: np.random.Generator) -> None:
+    """Give the very draws that numpy gives, in little over half the time."""
+    for i in range(len(out)):
+        out[i] = sigma * rng.standard_normal()
 
 
 # Contexts that are drawn lazily. Theta has one row, or one for each arm.
@@ -46,11 +56,11 @@ def next_direction(theta: Array, directions: Array, count: int) -> bool:
             largest = max(largest, abs(entry))
         for i in range(len(row)):  # scaled, so that its square neither overflows nor vanishes
             residual[i] = row[i] / largest if largest else 0.0
-        squared_length = _dot(residual, residual)
+        squared_length = dot(residual, residual)
         for _ in range(2):  # twice, as theta may be nearly parallel to an earlier direction
             for j in range(count):
-                _add(residual, -_dot(residual, directions[j, arm]), directions[j, arm])
-        left, scale = _dot(residual, residual), 0.0
+                _add(residual, -dot(residual, directions[j, arm]), directions[j, arm])
+        left, scale = dot(residual, residual), 0.0
         if left > _ROUNDING * squared_length:
             is_new, scale = True, 1 / np.sqrt(left)
         for i in range(len(residual)):
@@ -69,9 +79,9 @@ def lazy_scores(
     for arm in range(arms):
         own = theta[arm % len(theta)]
         for index in range(len(means)):
-            mean_scores[index, arm] = _dot(means[index, arm], own)
+            mean_scores[index, arm] = dot(means[index, arm], own)
         for j in range(len(directions)):
-            weights[j, arm] = sigma * _dot(directions[j, arm], own)
+            weights[j, arm] = sigma * dot(directions[j, arm], own)
     for t in range(rounds):
         for arm in range(arms):
             scores[t, arm] = mean_scores[index_of[t], arm]
@@ -97,7 +107,7 @@ def complete_rows(
         arm, row = arms[t], rows[t]
         for j in range(len(directions)):
             direction = directions[j, arm]
-            _add(row, coordinates[j, t, arm] - _dot(row, direction), direction)
+            _add(row, coordinates[j, t, arm] - dot(row, direction), direction)
         mean = means[index_of[t], arm]
         for i in range(len(row)):
             row[i] = mean[i] + sigma * row[i]
@@ -142,11 +152,12 @@ def best_and_regret(values: Array, arms: Arms) -> tuple[Arms, Array]:
 
 
 @kernel
-def are_in_range(arms: Arms, count: int) -> bool:
-    for arm in arms:  # noqa: SIM110 (numba has no generator expressions)
-        if not 0 <= arm < count:
-            return False
-    return True
+def first_invalid_arm(arms: Array, count: int) -> int:
+    """Return the place of the first number that is not one of 0, ..., count - 1, or else -1."""
+    for t in range(len(arms)):
+        if not (0 <= arms[t] < count and arms[t] == np.floor(arms[t])):
+            return t
+    return -1
 
 
 @kernel
@@ -166,7 +177,6 @@ def rounds_until_quota(arms: Arms, pulls_left: Array) -> int:
 
 # theta*, its direction, an adversary's fixed parts and weights, scratch space, and the Rounds.
 Aim = tuple[Array, Array, Array, Array, Array, Array, Array, Array, Array]
-_ON_ESTIMATE, _ON_GAP, _TILT, _COIN = range(4)  # the columns of the weights
 _ESTIMATE, _GAP, _REST = range(3)  # the rows of the scratch space
 
 
@@ -202,29 +212,25 @@ def add_means(t: int, estimate: Array, aim: Aim) -> bool:
             inverse_length = 1 / np.sqrt(square) if square else 0.0
             squared_distance = value_of_gap = 0.0
             for i in range(dim):
-                gap = toward[aimed, i] - inverse_length * estimate[own, i]
+                scratch[_ESTIMATE, i] = estimate[own, i]
+                scratch[_GAP, i] = gap = toward[aimed, i] - inverse_length * estimate[own, i]
                 squared_distance += gap * gap
                 value_of_gap += gap * truth[arm, i]
             distance = np.sqrt(squared_distance)
-            for i in range(dim):
-                scratch[_ESTIMATE, i] = estimate[own, i]
-                scratch[_GAP, i] = toward[aimed, i] - inverse_length * estimate[own, i]
             if squared_distance > _ROUNDING:
                 inverse_distance = 1 / distance
             else:  # a small gap is orthogonal to theta*, and this one has no direction of its own
                 _fill_across(scratch[_GAP], toward[aimed])
                 inverse_distance, value_of_gap = 1.0, 0.0
-        on_estimate = weights[place, arm, _ON_ESTIMATE] + weights[place, arm, _TILT] * distance
-        along, across = (
-            on_estimate * inverse_length,
-            weights[place, arm, _ON_GAP] * inverse_distance,
-        )
+        on_estimate = weights[place, arm, ESTIMATE] + weights[place, arm, TILT] * distance
+        along = on_estimate * inverse_length
+        across = weights[place, arm, DIFFERENCE] * inverse_distance
         square = value_of_rest = 0.0
         for i in range(dim):
             scratch[_REST, i] = rest = fixed[place, arm, i] + along * scratch[_ESTIMATE, i]
             square += (rest + across * scratch[_GAP, i]) ** 2
             value_of_rest += rest * truth[arm, i]
-        scale = sides[t] if weights[place, arm, _COIN] else 1.0
+        scale = sides[t] if weights[place, arm, COIN] else 1.0
         if square > _MAX_SQUARED_LENGTH:
             scale /= np.sqrt(square)
         # The gap is added separately, as stored figures depend on how bisect's sums are rounded.
@@ -235,6 +241,12 @@ def add_means(t: int, estimate: Array, aim: Aim) -> bool:
             values[t, arm] += weight * value
             rewards[t, arm] += weight * value
     return True
+
+
+@kernel
+def add_means_apart(t: int, estimate: Array, *aim: Any) -> bool:
+    """Python passes arrays to machine code much more quickly than a tuple of them."""
+    return add_means(t, estimate, aim)
 
 
 @allocating_kernel

@@ -103,9 +103,6 @@ def checked_arms(choice: Arms, rounds: int, count: int) -> Arms:
     arms = np.asarray(choice)
     if arms.shape != (rounds,) or arms.dtype.kind not in "iuf":
         raise ValueError(f"choose must return {rounds} arm numbers, got {arms.dtype} {arms.shape}")
-    if arms.dtype == np.intp and core.loops.are_in_range(own := arms.copy(), count):
-        return own  # the usual case, checked quickly
-    valid = (arms >= 0) & (arms < count) & (arms == np.floor(arms))
-    if not valid.all():
-        raise ValueError(f"arm {arms[~valid][0]} is out of range: arms are 0 to {count - 1}")
+    if (t := core.loops.first_invalid_arm(arms.astype(float), count)) >= 0:
+        raise ValueError(f"arm {arms[t]} is out of range: arms are 0 to {count - 1}")
     return arms.astype(np.intp)

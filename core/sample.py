@@ -25,7 +25,7 @@ class Sample:
         self._triangle = np.empty((0, dim + 1))
 
     def add(self, rows: Array, rewards: Array) -> None:
-        self._waiting.append((rows, rewards))
+        self._waiting.append((np.asarray(rows, float), np.asarray(rewards, float)))
         self.count += len(rows)
         if self.count - self._folded >= max(_WAITING_ROWS, 2 * self.dim):
             self._fold()

@@ -150,10 +150,11 @@ class _Run:
 
     def _aiming(self, ahead: Rounds) -> Callable[[int], None]:
         """Return the function that adds an Aimed adversary's means to round t of those ahead."""
-        from greedybounds.core.compiled import add_means_apart, aim_at  # numba is slow to load
+        from greedybounds.core.compiled import aim_at  # numba is slow to load
 
         world, dim = self.world, self.world.dim
         arguments, shapes = aim_at(world.aimed, ahead, world.played), ((dim,), (world.arms, dim))
+        add_means_apart = core.loops.add_means_apart
 
         def aim(t: int) -> None:
             shown = shown_estimate(self.policy)
@@ -178,10 +179,10 @@ class _Run:
         ahead.rewards[t] += gains
 
     def _compiled(self, most: int) -> Block:
-        from greedybounds.core.compiled import aim_at, perturb, play_compiled
+        from greedybounds.core.compiled import aim_at, play_compiled
 
         world = self.world
-        world.perturb = perturb
+        world.perturb = core.loops.perturb
         is_shown, target = self._own_estimate() is not None, self.target.estimate(self.round)
         if not is_shown and self.round < self.target.next_probe:
             most = min(most, self.target.next_probe - self.round)  # one may appear by then

@@ -9,6 +9,7 @@ from scipy.linalg import lapack
 
 from greedybounds.core.arrays import Arms, Array
 from greedybounds.core.kernels import allocating_kernel, kernel
+from greedybounds.core.loops import dot
 from greedybounds.core.policy import Problem
 
 _SINGULAR = 1e-13  # a smaller reciprocal condition number is rounding
@@ -123,10 +124,7 @@ def refit(fits: Fits, model: int) -> None:
 
 @kernel
 def predict(fits: Fits, model: int, row: Array) -> float:
-    total = 0.0
-    for i in range(len(row)):
-        total += fits.thetas[model, i] * row[i]
-    return total
+    return dot(fits.thetas[model], row)
 
 
 @kernel

@@ -35,6 +35,14 @@ def fitted_samples(setting, seed):
     return sizes, list(play(policy, world, setting.horizon))
 
 
+@pytest.mark.parametrize("kind", [np.float16, np.float32, int])
+def test_rows_of_any_number_type_are_fitted_as_floats(kind):
+    policy = Algorithm1(replace(MULTI, dim=2, shared_parameter=True), generator(0))
+    rows = np.array([[1, 0], [0, 1], [1, 1]], dtype=kind)
+    policy.update(np.zeros(3, dtype=int), rows, np.array([2, 3, 5], dtype=kind))
+    assert policy.estimate == pytest.approx([2, 3], abs=1e-12)
+
+
 @given(start=st.integers(4, 60), seed=seeds)
 def test_episodes_double_and_each_is_fitted_alone(start, seed):
     sizes, _ = fitted_samples(replace(SMALL, warm_start=start), seed)

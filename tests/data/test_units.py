@@ -118,5 +118,5 @@ def test_ordinals_stay_categories():
 
 def test_no_pattern_has_a_possessive_group():
     """Python 3.11.2, which Debian 12 has, matches those wrongly. Atomic groups do the same job."""
-    for path in Path(data.__file__).parent.glob("*.py"):
+    for path in Path(data.__file__).parents[2].glob("[bcg]*/**/*.py"):
         assert not re.search(r"\)[*+?]\+", path.read_text(encoding="utf-8")), path.name
