@@ -1,5 +1,7 @@
 """The command line. Bad input ends in one message and exit status 2."""
 
+import atexit
+import gc
 import os
 import sys
 from collections import Counter
@@ -61,6 +63,9 @@ def main() -> None:
         sys.stdout = os.fdopen(os.dup(1), "w", buffering=1, encoding=out.encoding)
         os.dup2(2, 1)
         _raise_on_exit()
+        # Collecting the libraries' objects, as they load and at exit, takes a fifth of a short run.
+        gc.set_threshold(20_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # not every terminal can show Greek
