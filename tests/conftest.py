@@ -1,4 +1,4 @@
-"""Some tests use a wheel, built from the source and installed outside the checkout."""
+"""Shared fixtures: a wheel that is installed outside the checkout, and ways to spend fewer runs."""
 
 import os
 import shutil
@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pytest
 from filelock import FileLock
+
+from greedybounds.engine.search import proposer, tails
+from greedybounds.engine.search.tuning import TUNING
 
 ROOT = Path(__file__).parents[1]
 
@@ -46,3 +49,23 @@ def installed(site, monkeypatch):
     monkeypatch.setenv("PYTEST_ADDOPTS", "--assert=plain")
     monkeypatch.setenv("NUMBA_OPT", "1")  # this copy compiles afresh, for a few short runs
     return site
+
+
+@pytest.fixture
+def short_search(monkeypatch):
+    """Give the search about an eighth of its runs, which is fewer than any effort gives.
+
+    It suits a test of what becomes of a find, or of a refutation, which fewer runs make harder.
+    A test of how often the defaults give a wrong verdict must not use it.
+    """
+    budgets = {"climbing": 100, "budget_for_a_profile": 2000, "budget_for_constants": 15_000}
+    for name, runs in (budgets | {"final_runs": 32}).items():
+        monkeypatch.setitem(vars(TUNING), name, runs)
+    monkeypatch.setattr(proposer, "_SHORTEST", 40)
+    monkeypatch.setattr(proposer, "_TO_SIMPLIFY", 300)
+
+
+@pytest.fixture
+def no_portrait(monkeypatch):
+    """Leave out the picture of a tail. It is measured after the verdict, and takes as long."""
+    monkeypatch.setattr(tails, "_portrait", lambda search, constant: None)

@@ -235,6 +235,7 @@ def test_words():
     assert "disagree. Throughout, arm 1 gets ±(1 d); arm 2 gets ±(-1 d)." in said
 
 
+@pytest.mark.usefixtures("short_search")
 def test_greedy_is_refuted_and_the_find_is_played_again(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     options = "--policy greedy --sigma 0 --dim 2 --arms 2 --warm-start 8 --horizon 128"
@@ -257,8 +258,8 @@ def test_greedy_is_refuted_and_the_find_is_played_again(cli, tmp_path, monkeypat
         gb.Bandit(adversary="report.json:other")
 
 
+@pytest.mark.usefixtures("short_search")
 def test_simulate_searches_and_stores_its_find(tmp_path, monkeypatch):
-    monkeypatch.setattr("greedybounds.engine.search.proposer._SHORTEST", 40)
     monkeypatch.setattr("greedybounds.engine.search.proposer._QUICK_WORK", 0.1)
     bandit = gb.Bandit(dim=2, arms=2, horizon=128, warm_start=8, sigma=0, adversary="any")
     found = gb.simulate(bandit, "greedy", jobs=1, out=tmp_path)["greedy"]

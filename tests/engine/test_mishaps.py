@@ -147,19 +147,27 @@ def test_the_time_estimate_survives_a_policy_that_kills_its_process(cli):
     assert "worker died" in err
 
 
+@pytest.fixture
+def idle_worker():
+    """Start a worker beforehand, so that a slow start cannot use up a short time limit."""
+    check(Theorem(id="t", statement="y <= n", measure=lambda n: n, over={"n": 1}), max_seconds=600)
+
+
+@pytest.mark.usefixtures("idle_worker")
 def test_a_hang_is_named_and_leaves_the_next_theorem_its_share(cli):
     Path("mine.py").write_text(TWO.format(mishap="ctypes.PyDLL(None).sleep(600)"))
     words = ("check", "--claims", "mine.py", "--jobs", 1, "--json")
-    hung, other = json.loads(cli(*words, "--max-seconds", 14).out)["theorems"]
+    hung, other = json.loads(cli(*words, "--max-seconds", 6).out)["theorems"]
     assert int(re.search(r"At n=(\d+), run 0 was stopped", hung["reason"])[1]) > 40
     assert other["runs"] > 0
 
 
+@pytest.mark.usefixtures("idle_worker")
 def test_a_hang_in_one_claim_leaves_the_next_claim_its_share():
     grid = {"grid": [1, 2, 4], "exponent": 1}
     hangs = Claim(id="hangs", measure=lambda x, rng: time.sleep(600), **grid)
     sound = Claim(id="sound", measure=lambda x, rng: x * rng.uniform(1, 2), **grid)
-    hung, other = check([hangs, sound], jobs=1, max_seconds=14).claims
+    hung, other = check([hangs, sound], jobs=1, max_seconds=6).claims
     assert "At x = 1, run 0 was stopped" in hung.reason
     assert other.points[0].values
 

@@ -99,7 +99,7 @@ def test_a_claim_that_the_baseline_holds_cannot_slip_away_as_skipped(pytester, i
             {}
 
         def test_rate(greedybounds_check):
-            [claim] = paper_claims("error-sigma", policy=make)
+            [claim] = paper_claims("single-arms", policy=make)
             greedybounds_check(replace(claim, runs=8))
         """
     pytester.makepyfile(source.format("return Algorithm1(problem, rng)"))

@@ -10,7 +10,6 @@ ENTRIES = {each.id.removeprefix("gallery/"): each for each in paper_claims("gall
 CHEAP = [
     "greedy-intercept",
     "elliptical-potential",
-    "simplified-radius",
     "explore-then-commit",
     "escape-through-a-mesh",
     "least-squares",
@@ -70,7 +69,13 @@ def test_a_cheap_entry_comes_out_as_expected(name):
     assert all(part in result.about for part in ("Setting: ", "Source: "))
 
 
+def test_the_simplified_radius_is_refuted_in_one_dimension():
+    [result] = check(ENTRIES["simplified-radius"].at(T=100), jobs=1).theorems
+    assert (result.verdict, result.counterexample["p"]) == ("violated", 1)
+
+
 @pytest.mark.parametrize("name", sorted(ENTRIES.keys() - CHEAP))
+@pytest.mark.usefixtures("short_search", "no_portrait")
 def test_a_costly_entry_is_near_its_bound_at_one_setting(name):
     theorem = ENTRIES[name]
     lowest = {n: v[0] for n, v in theorem.over.items() if isinstance(v, tuple)}
@@ -89,6 +94,7 @@ def test_every_true_entry_has_a_wrong_neighbour():
 
 
 @pytest.mark.parametrize("name", NEIGHBOURS)
+@pytest.mark.usefixtures("short_search", "no_portrait")
 def test_a_wrong_neighbour_is_refuted(name):
     theorem, (bound, over) = ENTRIES[name], NEIGHBOURS[name]
     quantity, relation, own = theorem.statement.split(" ", 2)

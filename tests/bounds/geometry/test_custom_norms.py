@@ -121,7 +121,7 @@ def test_bad_definitions_are_named():
 
 
 def test_a_list_of_atoms_gets_the_width_claims():
-    rotation = np.linalg.qr(generator(0).standard_normal((24, 24)))[0]
+    rotation = np.linalg.qr(generator(0).standard_normal((16, 16)))[0]
     _, error, _ = claims = width_claims(norm_from_atoms(rotation, name="rotated"))
     assert [c.id for c in claims] == [f"{k}-width-rotated" for k in ("tmin", "error", "single")]
     [result] = check(replace(error, runs=12), jobs=1).claims

@@ -48,12 +48,14 @@ def result_of(id, bound=None, **over):
     ],
     ids=["fourth root of T", "root of sigma", "no root of k", "no w"],
 )
+@pytest.mark.usefixtures("short_search", "no_portrait")
 def test_a_wrong_neighbour_is_refuted(id, bound, over, variable):
     result = result_of(id, bound, **over)
     assert result.verdict == "violated", result.reason
     assert variable in [p.variable for p in result.profiles if p.verdict == "violated"]
 
 
+@pytest.mark.usefixtures("short_search", "no_portrait")
 def test_the_error_needs_its_log_of_1_over_delta():
     tail = estimation_error.TAIL
     lacking = replace(
@@ -75,6 +77,7 @@ def test_the_error_needs_its_log_of_1_over_delta():
     ],
     ids=lambda structure: structure["norm"],
 )
+@pytest.mark.usefixtures("short_search")
 def test_regret_follows_w_and_not_the_root_of_p(structure):
     """Both bounds are read against the same runs, as the streams depend on the setting alone."""
     theorem = replace(single_regret.MEAN, id="width")

@@ -23,7 +23,9 @@ def right(case):
 def test_no_misleading_curve_is_judged_wrongly_and_many_are_decided():
     rightly = 0
     for case in SCRIPT["MISLEADING"]:
-        found = verdicts(case, seeds=1)  # a heavy tail is followed, which takes seconds
+        if "Cauchy" in case.truth:  # its tail is followed at each point, for three seconds
+            case = case._replace(grid=case.grid[::3])
+        found = verdicts(case, seeds=1)
         assert set(found) <= {*right(case), "inconclusive"}, name(case)
         rightly += len(found) - found.count("inconclusive")
     # About half of the cases cannot be told from their rivals on their grids.

@@ -61,7 +61,9 @@ def test_with_stated_constants_equal_runs_get_equal_verdicts(sign):
 
 
 @pytest.mark.parametrize("spread", [0.5, 1.5, 2.5])
-def test_a_skewed_mean_on_its_bound_is_refuted_by_no_front_end(spread):
+def test_a_skewed_mean_on_its_bound_is_refuted_by_no_front_end(spread, monkeypatch):
+    # A skewed mean misleads on few runs, so the last doublings would add only time.
+    monkeypatch.setattr("greedybounds.engine.claims.MOST_TIMES", 2)
     measure = partial(scaled, 1, spread)
     theorem = gb.Theorem(id="t", statement="y >= n", measure=measure, over={"n": 1})
     theorem = replace(theorem, effort=1 if spread < 1 else 0.1)

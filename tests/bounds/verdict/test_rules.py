@@ -36,6 +36,7 @@ def test_a_mean_that_rare_runs_dominate_is_not_judged_if_they_cannot_be_followed
     assert any("cannot be followed" in note for note in result.notes)
 
 
+@pytest.mark.usefixtures("short_search")
 def test_a_formula_of_a_heavy_quantity_must_say_which_mean_it_takes():
     def cauchy(n, rng):
         return {"k": 1 + abs(rng.standard_cauchy())}
@@ -46,6 +47,7 @@ def test_a_formula_of_a_heavy_quantity_must_say_which_mean_it_takes():
     assert check("E[log(k)] <= 3", cauchy, {"n": 1}).verdict == "holds"
 
 
+@pytest.mark.usefixtures("short_search")
 def test_an_infinite_mean_is_refuted_although_plain_runs_keep_to_the_bound():
     def heavy(n, rng, size=None):
         return {"k": abs(rng.standard_cauchy(size)) ** 1.15}
@@ -199,6 +201,7 @@ def two_terms(rate, T, d, rng):
     ],
     ids=["one term of a sum", "a factor that every instance needs"],
 )
+@pytest.mark.usefixtures("short_search")
 def test_a_repair_is_the_sharp_one(statement, fields, sharp):
     theorem = gb.Theorem(id="t", statement=statement, **fields)
     [result] = gb.check(theorem, jobs=1, repair=True).theorems

@@ -154,6 +154,7 @@ def test_the_other_fields_stand_beside_where():
     assert (result.verdict, result.counterexample["n"]) == ("violated", 5)
 
 
+@pytest.mark.usefixtures("short_search")
 def test_where_stands_beside_a_measure():
     theorem = Theorem(
         id="a",

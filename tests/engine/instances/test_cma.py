@@ -1,9 +1,12 @@
 """CMA-ES takes no options from its surroundings, and leaves none in them."""
 
 import numpy as np
+import pytest
 from cma.utilities import utils
 
 import greedybounds as gb
+
+pytestmark = pytest.mark.usefixtures("short_search")
 
 
 def search():

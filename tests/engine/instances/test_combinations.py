@@ -6,6 +6,8 @@ import pytest
 import greedybounds as gb
 from greedybounds.analysis.comparison import difference
 
+pytestmark = pytest.mark.usefixtures("short_search")
+
 CUBE = {"x": gb.Box(2, -1, 1)}
 
 

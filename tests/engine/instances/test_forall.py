@@ -13,6 +13,8 @@ from greedybounds.api import Options, Sweep, check_on
 from greedybounds.engine.session import session
 from greedybounds.results.store import report_json
 
+pytestmark = pytest.mark.usefixtures("short_search")
+
 PASSES = ("tight", "holds")
 
 

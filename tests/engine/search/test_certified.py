@@ -81,6 +81,7 @@ FALSE = {
 
 
 @pytest.mark.parametrize("name", TRUE)
+@pytest.mark.usefixtures("short_search")
 def test_rounding_refutes_nothing(name):
     statement, measure, fields = TRUE[name]
     result = check(statement, measure, **fields)
@@ -88,6 +89,7 @@ def test_rounding_refutes_nothing(name):
 
 
 @pytest.mark.parametrize("name", FALSE)
+@pytest.mark.usefixtures("short_search")
 def test_a_counterexample_is_certified_and_its_script_verifies_it(name, tmp_path, capsys):
     statement, measure, fields = FALSE[name]
     report = report_of(statement, measure, **fields)

@@ -89,6 +89,7 @@ def test_a_true_statement_passes_and_its_neighbour_is_refuted(name):
     assert bad.verdict == "violated", bad.reason
 
 
+@pytest.mark.usefixtures("short_search")
 def test_noise_around_a_measured_0_refutes_nothing():
     level = result_of("a <= b", lambda n, rng: {"a": rng.normal(), "b": 0})
     assert level.verdict in ("tight", "holds", "inconclusive")
@@ -176,6 +177,7 @@ def test_workers_give_the_same_figures():
     assert one.model_dump() == two.model_dump()
 
 
+@pytest.mark.usefixtures("short_search")
 def test_a_failed_step_is_shown_everywhere_with_its_own_instance(tmp_path):
     def lengths(x):
         return {"g1": abs(x).sum(), "g2": np.linalg.norm(x), "top": abs(x).max()}

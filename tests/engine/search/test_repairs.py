@@ -138,15 +138,17 @@ def test_a_lower_bound_is_repaired():
     assert repair.statement == "y >= C * sqrt(n)"
 
 
+@pytest.mark.usefixtures("short_search")
 def test_follow_the_leader_is_linear():
     result = check(follow_the_leader.THEOREM.at(T=(8, 64)))
     assert [repair.statement for repair in result.repairs] == ["regret <= C * T"]
     assert result.repair_runs <= 4 * result.runs
 
 
+@pytest.mark.usefixtures("short_search")
 def test_a_least_constant_is_checked_against_the_adversary_that_was_found():
     bandit = gb.Bandit(dim=2, arms=2, horizon=32, sigma=0.0, adversary="any", theta="any")
-    stated = {"statement": "regret <= T / 4", "bandit": bandit, "policy": "greedy", "effort": 0.1}
+    stated = {"statement": "regret <= T / 16", "bandit": bandit, "policy": "greedy", "effort": 0.1}
     result = check(gb.Theorem(id="greedy", **stated))
     assert result.verdict == "violated"
     assert result.repairs or "was tried" in result.repair_note

@@ -49,6 +49,7 @@ def test_a_pass_says_what_it_assumes_and_measures_the_tail():
 
 
 @pytest.mark.parametrize(("law", "verdicts"), [("normal", PASSES), ("laplace", ["violated"])])
+@pytest.mark.usefixtures("no_portrait")
 def test_a_tail_that_is_not_sub_gaussian_breaks_a_bound_with_c(law, verdicts):
     def size(rng):
         return abs(getattr(rng, law)())
@@ -58,6 +59,7 @@ def test_a_tail_that_is_not_sub_gaussian_breaks_a_bound_with_c(law, verdicts):
     assert result.profiles[0].axis == "log(1/delta)"
 
 
+@pytest.mark.usefixtures("no_portrait")
 def test_a_lower_tail_is_followed_into_a_thin_slab():
     def size(rng):
         return abs(rng.standard_normal(3).sum())
@@ -66,6 +68,7 @@ def test_a_lower_tail_is_followed_into_a_thin_slab():
     assert tail("y >= 30 * delta", size, {"delta": 1e-7}).verdict == "violated"
 
 
+@pytest.mark.usefixtures("no_portrait")
 def test_an_event_with_nothing_that_leads_up_to_it_is_found():
     def bad(rng):
         return rng.standard_normal(16).mean() > 1.1
@@ -90,6 +93,7 @@ def test_each_step_is_followed_at_every_position():
     assert len(result.failing.tail.failing_run) == 20
 
 
+@pytest.mark.usefixtures("short_search", "no_portrait")
 def test_the_worst_instance_is_followed():
     def weighted(a, rng):
         return a @ rng.standard_normal(2)
@@ -99,6 +103,7 @@ def test_the_worst_instance_is_followed():
     assert result.verdict == "violated"
 
 
+@pytest.mark.usefixtures("short_search", "no_portrait")
 def test_an_instance_that_fails_often_but_by_little_is_found():
     def winnings(stakes, rng):
         return stakes @ (2 * (rng.random(12) < 0.5) - 1) / max(np.linalg.norm(stakes), 1e-9)
@@ -110,6 +115,7 @@ def test_an_instance_that_fails_often_but_by_little_is_found():
     assert result.failure_interval[0] > 0.1
 
 
+@pytest.mark.usefixtures("no_portrait")
 def test_a_walk_that_draws_one_step_at_a_time_is_followed():
     def highest(rng):
         place = most = 0
@@ -124,6 +130,7 @@ def test_a_walk_that_draws_one_step_at_a_time_is_followed():
 
 
 @pytest.mark.parametrize("model", ["single", "multi"])
+@pytest.mark.usefixtures("no_portrait")
 def test_the_papers_algorithms_are_followed(model):
     bandit = gb.Bandit(model=model, dim=2, sparsity=1, arms=2, horizon=24, warm_start=12, noise=0.1)
     result = tail("regret <= 3", None, {"delta": 5e-3}, bandit=bandit, effort=0.05)
@@ -147,6 +154,7 @@ def test_draws_that_cannot_be_followed_give_no_pass(measure, bound):
     assert re.search("under 0|down to a chance", result.reason)
 
 
+@pytest.mark.usefixtures("no_portrait")
 def test_a_chance_that_is_rarer_than_any_level_is_not_passed():
     result = check("y <= C", normal, {"n": 200}, probability="1 - exp(-n)", effort=0.05)
     assert result.verdict == "inconclusive"
@@ -161,11 +169,13 @@ def test_a_generating_function_is_decided():
     assert check("m <= exp(s^2 / 1.7)", grown, {"s": 6.0}).verdict in PASSES
 
 
+@pytest.mark.usefixtures("short_search")
 def test_moments_that_grow_too_fast_are_refuted():
     result = check("M^(1/p) <= C * sqrt(p)", lambda p, rng: abs(rng.laplace()) ** p, {"p": (1, 24)})
     assert (result.verdict, result.reading) == ("violated", "E[M]^(1 / p) <= C * sqrt(p)")
 
 
+@pytest.mark.usefixtures("short_search")
 def test_a_martingale_keeps_its_mean():
     def wealth(rng):
         return np.prod(rng.choice([0.3, 1.7], 40))

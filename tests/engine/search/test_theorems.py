@@ -96,6 +96,7 @@ def test_kinds_of_statement(truth, statement, verdicts):
     assert check(made_up(truth, statement)).verdict in verdicts
 
 
+@pytest.mark.usefixtures("short_search")
 def test_runs_that_are_all_0_leave_a_lower_bound_open():
     theorem = made_up(lambda n, p: 0 * n, "y >= C * n", over={"n": (2, 256), "p": 2})
     assert check(theorem).verdict == "inconclusive"
