@@ -15,6 +15,11 @@ from greedybounds.engine.search.tuning import TUNING
 ROOT = Path(__file__).parents[1]
 
 
+def pytest_collection_modifyitems(items):
+    """The manual's pages take longest. At the end, they would leave the other workers idle."""
+    items.sort(key=lambda item: item.path.name != "test_manual.py")
+
+
 @pytest.fixture(scope="session")
 def site(request, tmp_path_factory):
     """Return the one installed copy. pytest's workers share it, so that it is compiled once."""

@@ -26,6 +26,7 @@ from greedybounds.bounds.statistics.rates import (
 )
 from greedybounds.core.arrays import Array
 
+Row = tuple[float, ...]  # numbers in a form that a cache can hash
 _LEAST_POWER = 0.05  # a slower one takes 6 decades to double, and is not told from a constant
 _FLAT_SLOPE = 0.008  # the standard deviation of the slope that a flat ratio may show
 _POWERS_LIKE_A_LOG = (1 / 12, 1 / 6, 1 / 4, 1 / 3, 1 / 2)
@@ -73,8 +74,14 @@ class _Model(NamedTuple):
 
 def growth(position: Array, ratio: Array, covariance: Array, question: Question) -> Growth:
     """Weigh the models of ``ratio``, the log of measured / claimed."""
-    models = _library(tuple(position), question)
-    misfit_covariances, scatter, log_prior = _misfits(tuple(position))
+    return _growth(tuple(position), tuple(ratio), tuple(map(tuple, covariance)), question)
+
+
+@lru_cache(maxsize=128)  # each round of a check judges every profile, and most have no new runs
+def _growth(places: Row, ratios: Row, covariances: tuple[Row, ...], question: Question) -> Growth:
+    position, ratio, covariance = np.array(places), np.array(ratios), np.array(covariances)
+    models = _library(places, question)
+    misfit_covariances, scatter, log_prior = _misfits(places)
 
     # Whiten the points under each kind of misfit, and project out the unknown intercept.
     whiten = np.linalg.inv(np.linalg.cholesky(covariance + misfit_covariances))
@@ -122,7 +129,7 @@ def growth(position: Array, ratio: Array, covariance: Array, question: Question)
 
 
 @lru_cache(maxsize=128)
-def _library(places: tuple[float, ...], question: Question) -> _Model:
+def _library(places: Row, question: Question) -> _Model:
     position = np.array(places)
     log_x = position + max(np.log(2) - position[0], 0)  # as if x began at 2 or more
     without_its_log = -question.sign * question.claimed.log_power
@@ -261,7 +268,7 @@ def _behind_a_constant(position: Array, log_log: Array, question: Question) -> I
 
 
 @lru_cache(maxsize=128)
-def _misfits(places: tuple[float, ...]) -> tuple[Array, Array, Array]:
+def _misfits(places: Row) -> tuple[Array, Array, Array]:
     """Return each way to miss a model, as a covariance, with its scatter and its log prior."""
     position, count = np.array(places), len(places)
     ramps = np.maximum(position - position[:, None], 0)  # column j bends the curve at point j

@@ -100,7 +100,8 @@ def test_the_threads_of_one_worker_do_not_mix_their_runs(cli, tmp_path):
     assert [set(point["values"]) for point in points] == [{1}, {2}, {4}, {8}]
 
 
-def test_an_unreachable_scheduler_is_a_clear_error(cli):
+def test_an_unreachable_scheduler_is_a_clear_error(cli, monkeypatch):
+    monkeypatch.setattr("greedybounds.engine.cluster._CONNECT_SECONDS", 0.5)
     with socket.socket() as reserved:  # bound by this test, and not listening
         reserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
@@ -130,7 +131,7 @@ def test_saved_runs_outlive_the_cluster(cli, tmp_path, monkeypatch, lost):
     words = ("check", "--claims", "claims.py", "--jobs", 1)
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
     with (
-        dask.config.set({"distributed.comm.timeouts.connect": "5s"}),  # in place of 30
+        dask.config.set({"distributed.comm.timeouts.connect": "2s"}),  # in place of 30
         LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **options) as cluster,
     ):
 

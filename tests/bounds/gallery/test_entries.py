@@ -69,8 +69,9 @@ def test_a_cheap_entry_comes_out_as_expected(name):
     assert all(part in result.about for part in ("Setting: ", "Source: "))
 
 
+@pytest.mark.usefixtures("short_search")
 def test_the_simplified_radius_is_refuted_in_one_dimension():
-    [result] = check(ENTRIES["simplified-radius"].at(T=100), jobs=1).theorems
+    [result] = check(replace(ENTRIES["simplified-radius"], effort=0.25), jobs=1).theorems
     assert (result.verdict, result.counterexample["p"]) == ("violated", 1)
 
 

@@ -120,8 +120,10 @@ def test_bad_definitions_are_named():
         norm_from_cvxpy(lambda x: x).value([1.0, 2.0])
 
 
-def test_a_list_of_atoms_gets_the_width_claims():
-    rotation = np.linalg.qr(generator(0).standard_normal((16, 16)))[0]
+def test_a_list_of_atoms_gets_the_width_claims(monkeypatch):
+    # Each sample of a width takes two calls of the solver.
+    monkeypatch.setattr("greedybounds.bounds.bandit.structure.Structure.samples", 50)
+    rotation = np.linalg.qr(generator(0).standard_normal((24, 24)))[0]
     _, error, _ = claims = width_claims(norm_from_atoms(rotation, name="rotated"))
     assert [c.id for c in claims] == [f"{k}-width-rotated" for k in ("tmin", "error", "single")]
     [result] = check(replace(error, runs=12), jobs=1).claims

@@ -89,7 +89,7 @@ def test_twice_the_perturbation_halves_the_error(bandit):
 @settings(max_examples=4)
 @given(bandits())
 def test_twice_the_perturbation_quadruples_the_restricted_eigenvalue(bandit):
-    before = bandit | {"warm_start": 48, "T": 96}
+    before = bandit | {"warm_start": 48, "T": 96, "norm": "l1"}  # whose RE is certified
     after = before | {"sigma": 2 * bandit["sigma"], "kappa": 2 * bandit["kappa"]}
     assert_scales_by(4, "restricted_eigenvalue", before, after, runs=8)
 

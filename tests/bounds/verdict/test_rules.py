@@ -58,6 +58,7 @@ def test_an_infinite_mean_is_refuted_although_plain_runs_keep_to_the_bound():
 
 
 @pytest.mark.parametrize(("constant", "verdict"), [(0.94, "violated"), (1, "tight")])
+@pytest.mark.usefixtures("short_search")
 def test_a_mean_just_over_its_bound_is_told_from_one_on_it(constant, verdict):
     result = check(f"v <= {constant} * n", lambda n, rng: rng.exponential(n), {"n": (1, 500)})
     assert result.verdict == verdict

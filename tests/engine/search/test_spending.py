@@ -87,6 +87,7 @@ def test_the_command_prints_what_it_has_when_it_is_interrupted(cli, tmp_path):
     assert "So far the worst ratio" in out
 
 
+@pytest.mark.usefixtures("short_search")
 def test_a_pass_lists_what_was_held_fixed(cli, tmp_path):
     words = ("--policy", "greedy", "--sigma", 0, "--over", "T=64..512", "--over", "p=2..8")
     bound = ("--theorem", "regret <= C * p * sqrt(T)", "--effort", 0.25, "--jobs", 1)
