@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable
 from functools import cache
 from importlib import import_module, metadata
+from itertools import product
 from pathlib import Path
 
 from greedybounds.engine.source import users_modules, with_imports
@@ -34,7 +35,9 @@ def users_files() -> list[Path]:
 
 
 def fingerprint(*request: object) -> str:
-    libraries = sorted(f"{found.name} {found.version}" for found in metadata.distributions())
+    # These files hold each library's name and version, and parsing them would take far longer.
+    about = product(metadata.distributions(), ("METADATA", "PKG-INFO"))
+    libraries = _digest(sorted((found.read_text(name) or "").encode() for found, name in about))
     files = [bytes(path) + path.read_bytes() for path in users_files()]
     quoted = {word.decode() for file in files for word in re.findall(rb"""['"](\w+)['"]""", file)}
     environment = sorted(item for item in os.environ.items() if item[0] in quoted)

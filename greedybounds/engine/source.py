@@ -7,7 +7,7 @@ import re
 import site
 import sys
 import sysconfig
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
@@ -56,9 +56,15 @@ def _is_users(module: ModuleType, libraries: frozenset[Path]) -> bool:
     return module.__name__.partition(".")[0] != "greedybounds"
 
 
-def users_modules() -> list[ModuleType]:
-    modules = (module for module in list(sys.modules.values()) if isinstance(module, ModuleType))
-    libraries = _libraries(tuple(sys.path))  # found once, as there are thousands of modules
+def users_modules() -> Sequence[ModuleType]:
+    modules = [module for module in list(sys.modules.values()) if isinstance(module, ModuleType)]
+    return _users_among(tuple(modules), _libraries(tuple(sys.path)))
+
+
+@functools.lru_cache(maxsize=1)  # there are thousands of modules, and each pickle asks
+def _users_among(
+    modules: tuple[ModuleType, ...], libraries: frozenset[Path]
+) -> Sequence[ModuleType]:
     return [module for module in modules if _is_users(module, libraries)]
 
 

@@ -103,7 +103,13 @@ class Module:
         if node.col_offset:
             return ast.unparse(node)
         decorators = [f"@{ast.unparse(each)}" for each in getattr(node, "decorator_list", [])]
-        return "\n".join([*decorators, ast.get_source_segment(self.source, node) or ""])
+        # ast.get_source_segment would split the whole file again for each statement.
+        *lines, last = self._lines[node.lineno - 1 : node.end_lineno]
+        return "\n".join([*decorators, b"".join([*lines, last[: node.end_col_offset]]).decode()])
+
+    @cached_property
+    def _lines(self) -> list[bytes]:
+        return self.source.encode().splitlines(keepends=True)  # a node's columns count bytes
 
     def add(self, text: str) -> None:
         self.added.append(Statement(ast.parse(text).body[0], text))
