@@ -25,6 +25,7 @@ PLANTED = [(id, number) for id, slips in SLIPS.items() for number in range(1, le
 
 
 @pytest.mark.parametrize("id", SLIPS)
+@pytest.mark.usefixtures("no_portrait")
 def test_the_proof_survives(id):
     [result] = check(id, jobs=1).theorems
     assert result.passed, result.reason
@@ -32,6 +33,7 @@ def test_the_proof_survives(id):
 
 
 @pytest.mark.parametrize(("id", "number"), PLANTED)
+@pytest.mark.usefixtures("no_portrait")
 def test_the_planted_step_is_named(id, number):
     [theorem], (right, wrong, fixed) = paper_claims(id), SLIPS[id][number - 1]
     *before, step = theorem.steps[:number]

@@ -150,7 +150,8 @@ def test_the_time_estimate_survives_a_policy_that_kills_its_process(cli):
 @pytest.fixture
 def idle_worker():
     """Start a worker beforehand, so that a slow start cannot use up a short time limit."""
-    check(Theorem(id="t", statement="y <= n", measure=lambda n: n, over={"n": 1}), max_seconds=600)
+    theorem = Theorem(id="t", statement="y <= n", measure=lambda n: n, over={"n": 1})
+    check(theorem, jobs=1, max_seconds=600)
 
 
 @pytest.mark.usefixtures("idle_worker")

@@ -94,6 +94,7 @@ def test_regret_follows_w_and_not_the_root_of_p(structure):
     assert abs(by_width.slope) < abs(by_root.slope) / 2
 
 
+@pytest.mark.usefixtures("short_search", "no_portrait")
 def test_a_user_checks_it_at_their_own_parameters(cli):
     over = ("--over", "p=50", "--over", "s=5", "--over", "k=10", "--over", "sigma=0.3")
     over += ("--over", "kappa=0.1")

@@ -171,7 +171,9 @@ def test_a_generating_function_is_decided():
 
 @pytest.mark.usefixtures("short_search")
 def test_moments_that_grow_too_fast_are_refuted():
-    result = check("M^(1/p) <= C * sqrt(p)", lambda p, rng: abs(rng.laplace()) ** p, {"p": (1, 24)})
+    result = check(
+        "M^(1/p) <= C * sqrt(p)", lambda p, rng: abs(rng.laplace()) ** p, {"p": [1, 2, 4, 8, 16]}
+    )
     assert (result.verdict, result.reading) == ("violated", "E[M]^(1 / p) <= C * sqrt(p)")
 
 

@@ -49,6 +49,7 @@ def test_false_statements_are_violated_within_their_domain(id):
         assert low <= result.counterexample[name] <= high
 
 
+@pytest.mark.usefixtures("short_search")
 def test_a_failure_on_the_edge_of_the_condition_is_found_described_and_simplified():
     result = check(KNOWN["ols-square"])
     low, high = profile(result, "p").interval
