@@ -8,6 +8,7 @@ compiled code, which every function has, even one that was typed at a prompt.
 
 import dis
 import gc
+import inspect
 import math
 import operator
 import site
@@ -205,9 +206,12 @@ class Watch:
         if event != "call":
             return
         self.steps += 1
-        if self.steps > self._most or (not self.steps % 64 and time.monotonic() > self._deadline):
-            raise TooSlow("its length")
+        if not self.steps % 64 and time.monotonic() > self._deadline:
+            self._most = 0
         code = frame.f_code
+        # A generator may be closing. Python would then drop the error, and this watch with it.
+        if self.steps > self._most and not code.co_flags & inspect.CO_GENERATOR:
+            raise TooSlow("its length")
         # A dataclass or a named tuple only stores what it is given, by code that Python wrote.
         is_a_record = code.co_qualname.startswith("__create_fn__") or "_tuple_new" in code.co_names
         if not (code.co_filename.startswith(_NOT_THE_USERS) or is_a_record):

@@ -165,3 +165,12 @@ def test_a_function_of_a_symmetric_matrix_encloses_the_truth():
         root = linalg.of_symmetric(matrix, Real.sqrt, lambda x: 1 / x.sqrt() / 2)
         gaps = root @ root - matrix
     assert all(each.ball.contains(0) and each.ball.rad() < 1e-20 for each in gaps.flat)
+
+
+@pytest.mark.parametrize("steps", range(40, 46))
+def test_a_limit_that_is_reached_as_a_generator_closes_still_stops_the_replay(steps):
+    def count(n):
+        return sum([any(True for _ in "ab") for _ in range(n)])
+
+    with pytest.raises(TooSlow):
+        Watch(steps, 60).run(Copier().exact(count), 100)
