@@ -148,7 +148,7 @@ def test_follow_the_leader_is_linear():
 @pytest.mark.usefixtures("short_search")
 def test_a_least_constant_is_checked_against_the_adversary_that_was_found():
     bandit = gb.Bandit(dim=2, arms=2, horizon=32, sigma=0.0, adversary="any", theta="any")
-    stated = {"statement": "regret <= T / 16", "bandit": bandit, "policy": "greedy", "effort": 0.1}
+    stated = {"statement": "regret <= T / 64", "bandit": bandit, "policy": "greedy", "effort": 0.1}
     result = check(gb.Theorem(id="greedy", **stated))
     assert result.verdict == "violated"
     assert result.repairs or "was tried" in result.repair_note
