@@ -73,6 +73,7 @@ def test_a_cheap_entry_comes_out_as_expected(name):
 def test_the_simplified_radius_is_refuted_in_one_dimension():
     [result] = check(replace(ENTRIES["simplified-radius"], effort=0.25), jobs=1).theorems
     assert (result.verdict, result.counterexample["p"]) == ("violated", 1)
+    assert result.passed, result.reason
 
 
 @pytest.mark.parametrize("name", sorted(ENTRIES.keys() - CHEAP))

@@ -87,16 +87,16 @@ def test_three_quarters_is_seldom_taken_for_two_thirds_and_a_log():
     assert verdicts.count("tight") <= 0.1 * len(verdicts)
 
 
-def test_a_chance_too_small_for_the_runs_does_not_pass():
+@pytest.mark.parametrize("statement", ["failure <= delta", "failure <= C * delta"])
+def test_a_chance_too_small_for_the_runs_does_not_pass(statement):
     def failure(delta, rng):
         seeded = np.random.default_rng(rng.integers(2**62))  # so it cannot be followed
         return seeded.random() < max(delta / 2, 1e-5)
 
-    for statement in ("failure <= delta", "failure <= C * delta"):
-        result = check(statement, failure, {"delta": (1e-7, 0.5)}, effort=0.25)
-        assert result.verdict == "inconclusive"
-        assert "delta" in result.reason
-    assert check("failure <= delta", failure, {"delta": (0.02, 0.5)}).verdict in PASSES
+    result = check(statement, failure, {"delta": (1e-7, 0.5)}, effort=0.25)
+    assert result.verdict == "inconclusive"
+    assert "delta" in result.reason
+    assert check(statement, failure, {"delta": (0.02, 0.5)}).verdict in PASSES
 
 
 def test_a_pole_at_the_closed_end_is_named():
