@@ -83,9 +83,8 @@ class Aimed(Zero):
         if played >= self._ends:
             is_warming = played < self._warm_start
             rows = self.table[0 if is_warming else -1]
-            rows = rows.take(range(len(self.truth)), axis=1, mode="wrap")
+            self.weights = rows = rows.take(range(len(self.truth)), axis=1, mode="wrap")  # a copy
             self.fixed = self._fixed(rows)
-            self.weights = np.array(rows, order="C")
             if not self.flips:
                 self.weights[..., COIN] = 0
             if rows[..., CANCELLING].any():

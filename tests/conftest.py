@@ -58,7 +58,7 @@ def installed(site, monkeypatch):
 
 @pytest.fixture
 def short_search(monkeypatch):
-    """Give the search about an eighth of its runs, which is fewer than any effort gives.
+    """Give the search a quarter to an eighth of its budgets, as a low effort leaves climbs long.
 
     It suits a test of what becomes of a find, or of a refutation, which fewer runs make harder.
     A test of how often the defaults give a wrong verdict must not use it.

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from greedybounds import data
 from greedybounds.data import read_table
 from greedybounds.data.binary import read_frame
 from greedybounds.data.features import context_rows
@@ -118,5 +117,6 @@ def test_ordinals_stay_categories():
 
 def test_no_pattern_has_a_possessive_group():
     """Python 3.11.2, which Debian 12 has, matches those wrongly. Atomic groups do the same job."""
-    for path in Path(data.__file__).parents[2].glob("[bcg]*/**/*.py"):
-        assert not re.search(r"\)[*+?]\+", path.read_text(encoding="utf-8")), path.name
+    for package in ("core", "bounds", "greedybounds"):
+        for path in (Path(__file__).parents[2] / package).rglob("*.py"):
+            assert not re.search(r"\)[*+?]\+", path.read_text(encoding="utf-8")), path.name
