@@ -9,7 +9,7 @@ from itertools import islice, product, takewhile
 from typing import Any
 
 from greedybounds.bounds.language.edges import on_edges
-from greedybounds.bounds.language.formula import Condition, Formula
+from greedybounds.bounds.language.formula import LEAST_FLOAT, Condition, Formula
 from greedybounds.bounds.language.instances import MOST_NUMBERS, Box
 from greedybounds.bounds.language.measure import Function, Measure, NoSuchSetting
 from greedybounds.bounds.language.probability import Probability
@@ -27,7 +27,6 @@ NUMBERS = "the instance before its projection"  # kept among the values, under n
 _EXAMPLES = 100
 _FEWEST_EXAMPLES = 10
 _MOST_TRIES = 5000  # random settings, before the conditions are solved for
-_UNDERFLOW = math.ulp(0.0)
 
 
 class Values(dict[str, Any]):
@@ -192,7 +191,8 @@ class Domain:
             return True
         formula, settings = self.statement.bound, (Values(self, key) for key in self.examples)
         return not any(
-            formula.on_arrays(values) <= 0 and not formula.underflows(values) for values in settings
+            formula.on_arrays(values) <= 0 and formula.past_floating_point(values) != LEAST_FLOAT
+            for values in settings
         )
 
     def bound(self, key: Key) -> float:
@@ -204,10 +204,8 @@ class Domain:
         values, formula = Values(self, key), self.statement.bound
         try:
             values[CONSTANT] = 1.0
-            if formula.underflows(values):  # the search leaves such settings out, with a note
-                return self._bounds.setdefault(key, _UNDERFLOW)
-            if formula.overflows(values):  # and these too
-                return self._bounds.setdefault(key, math.inf)
+            if stand_in := formula.past_floating_point(values):  # the search leaves these out
+                return self._bounds.setdefault(key, stand_in)
             bound = formula(values)
             self.statement.require_positive_terms(values)
             if not 0 < bound < math.inf:
@@ -269,7 +267,7 @@ class Domain:
     def validate(self) -> None:
         """Refuse an empty domain, a bound of 0 or less, or a choice that the measure refuses."""
         bounds = set(map(self.bound, self.examples))
-        if bounds <= {_UNDERFLOW, math.inf}:
+        if bounds <= {LEAST_FLOAT, math.inf}:
             size = "large" if math.inf in bounds else "small"
             raise ValueError(f"the bound is too {size} for floating point on the whole domain")
         for number in range(1, len(self.proof)):

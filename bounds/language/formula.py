@@ -41,6 +41,7 @@ _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
 }
+LEAST_FLOAT = math.ulp(0.0)
 _FUNCTIONS: dict[str, Callable[..., float]] = {
     "sqrt": math.sqrt,
     "log": math.log,
@@ -104,22 +105,21 @@ class Formula:
         with np.errstate(all="ignore"):
             return _on_arrays(self.tree, values)
 
-    def underflows(self, values: Mapping[str, Any]) -> bool:
-        """Tell whether the value is too small for floating point, and not truly 0."""
-        value, lost = self._with_losses(values)
-        return bool(0 <= value < sys.float_info.min and lost and lost <= {"underflow", "overflow"})
+    def past_floating_point(self, values: Mapping[str, Any]) -> float | None:
+        """Return a stand-in for a value that floating point cannot hold, or None if it can.
 
-    def overflows(self, values: Mapping[str, Any]) -> bool:
-        """Tell whether it, or a part of it, is too large for floating point."""
-        return "overflow" in self._with_losses(values)[1]
-
-    def _with_losses(self, values: Mapping[str, Any]) -> tuple[float, set[str]]:
-        """Return the value, and the kinds of floating-point error on the way to it."""
+        That is the least float for one that is too small and not truly 0. It is infinity if the
+        value, or a part of it, is too large.
+        """
         lost: set[str] = set()
-        errors = np.errstate(all="call", call=lambda kind, _: lost.add(kind))
-        with errors, suppress(ArithmeticError, TypeError, ValueError):
-            return float(_on_arrays(self.tree, values)), lost
-        return math.nan, set()
+        try:
+            with np.errstate(all="call", call=lambda kind, _: lost.add(kind)):
+                value = float(_on_arrays(self.tree, values))
+        except (ArithmeticError, TypeError, ValueError):
+            return None
+        if 0 <= value < sys.float_info.min and lost and lost <= {"underflow", "overflow"}:
+            return LEAST_FLOAT
+        return math.inf if "overflow" in lost else None
 
     def factors(self) -> dict[str, float]:
         """Return it as a product of powers, by the text of each base. Numbers are left out."""

@@ -107,8 +107,13 @@ class Checkpoint:
                 database.executemany("INSERT OR IGNORE INTO files VALUES (?, ?)", rows)
             self._data_files |= new
 
-    def save(self, part: str, cell: str, runs: Runs) -> None:
-        rows = [(part, cell, run, json.dumps(values)) for run, values in runs.items()]
+    def save(self, finished: Iterable[tuple[str, str, Runs]]) -> None:
+        """Store runs, each lot with its part and cell. A commit is slow, so they share one."""
+        rows = [
+            (part, cell, run, json.dumps(values))
+            for part, cell, runs in finished
+            for run, values in runs.items()
+        ]
         with self._writing() as database:
             checked = [(*row, _checksum(*row)) for row in rows]
             database.executemany("INSERT INTO runs VALUES (?, ?, ?, ?, ?)", checked)

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import chain, takewhile
+from itertools import takewhile
 from multiprocessing import current_process
 from types import MethodType
 from typing import Any, NamedTuple
@@ -265,8 +265,11 @@ class Sweep:
         batches = self._batches(missing, work, workers is in_process)
         in_time = takewhile(lambda _: time.monotonic() < deadline, batches)
         with closing(workers(in_time, deadline)) as results:
-            for done in chain.from_iterable(results):
-                self._keep(cells[done.cell], done)
+            for batch in results:
+                finished = [(cells[done.cell], done) for done in batch]
+                self._save(finished)
+                for cell, done in finished:
+                    self._keep(cell, done)
 
     def _batches(
         self, missing: Mapping[Cell, list[int]], work: Work, is_here: bool
@@ -304,11 +307,14 @@ class Sweep:
         seconds, runs = self._spent.get(id(cell.measure), (math.inf, 1))
         return seconds / runs
 
+    def _save(self, finished: Sequence[tuple[Cell, Done]]) -> None:
+        if self.checkpoint is not None:
+            self.checkpoint.depend_on(path for _, done in finished for path in done.read)
+            self.checkpoint.save(
+                (cell.part, cell.name, done.values) for cell, done in finished if not cell.decides
+            )
+
     def _keep(self, cell: Cell, done: Done) -> None:
-        if self.checkpoint is not None and done.read:
-            self.checkpoint.depend_on(done.read)
-        if self.checkpoint is not None and not cell.decides:
-            self.checkpoint.save(cell.part, cell.name, done.values)
         cell.values |= done.values
         cell.stalled = done.stalled or cell.stalled
         cell.seconds_a_run = max(done.seconds, 1e-6) / max(len(done.values), 1)

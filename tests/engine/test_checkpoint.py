@@ -259,10 +259,10 @@ def test_a_damaged_checkpoint_is_set_aside(cli, stopped, damage):
 
 def test_a_full_disk_keeps_what_was_saved(tmp_path):
     checkpoint = Checkpoint(tmp_path, "same", print)
-    checkpoint.save("", "cell", {0: {"a": 1.5}})
+    checkpoint.save([("", "cell", {0: {"a": 1.5}})])
     checkpoint._connect().execute("PRAGMA max_page_count = 1")
     with pytest.raises(OSError, match="disk is full"):
-        checkpoint.save("", "cell", {run: {"a": 2.5} for run in range(1, 1000)})
+        checkpoint.save([("", "cell", {run: {"a": 2.5} for run in range(1, 1000)})])
     checkpoint.close()
     assert Checkpoint(tmp_path, "same", print).saved == {("", "cell"): {0: {"a": 1.5}}}
 

@@ -61,6 +61,7 @@ class Archive:
         self.failed_beyond: dict[str, str] = {}  # why a variable's measure failed further out
         self._challengers = Challengers(runs, self.score, self.rng, theorem.effort)
         self._stored: list[Key] = []  # settings whose instances every climb starts from
+        self._scores: dict[tuple[Key, int], float] = {}  # by setting and number of runs
         self._next: dict[tuple[Line, Key], Step] = {}
 
     # Laying out the lines
@@ -235,8 +236,11 @@ class Archive:
             return -math.inf
         if self.runs.is_exact(key):
             return self.statistic.log_ratio(values[0], self.domain.bound(key))
-        log = self.statistic.log_ratio(float(self.statistic.level(values)), self.domain.bound(key))
-        return log - self._spread(values) / math.sqrt(values.size)
+        if (key, values.size) not in self._scores:
+            level = float(self.statistic.level(values))
+            log = self.statistic.log_ratio(level, self.domain.bound(key))
+            self._scores[key, values.size] = log - self._spread(values) / math.sqrt(values.size)
+        return self._scores[key, values.size]
 
     def _spread(self, values: Array) -> float:
         """Return the runs' relative standard deviation. A heavy tail moves only a mean."""
