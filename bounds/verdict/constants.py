@@ -19,7 +19,12 @@ from greedybounds.bounds.statistics.slopes import Interval
 from greedybounds.bounds.statistics.tails import RUNS_FOR_A_TAIL, tail_of
 from greedybounds.bounds.verdict.evidence import Point, Side
 from greedybounds.bounds.verdict.findings import Finding, Purpose, Request
-from greedybounds.bounds.verdict.heavy_tails import Doubt, heavy_tail_finding, heavy_tails
+from greedybounds.bounds.verdict.heavy_tails import (
+    Doubt,
+    heavy_tail_finding,
+    heavy_tails,
+    runs_for_a_pass,
+)
 from greedybounds.bounds.verdict.rules import Rule
 from greedybounds.bounds.verdict.thresholds import THRESHOLDS
 
@@ -48,8 +53,7 @@ def judge_stated_constants(side: Side, effort: float) -> Finding:
     levels = {point: _level_ratio(side, point) for point in side.points}
     ratios = [ratio_at(side, point) for point in side.points]
     ratios.sort(key=lambda each: (-each.log, -levels[each.point]))
-    rare_runs = round(RUNS_FOR_A_TAIL * min(effort, 1))
-    if refutation := _refutation(side, ratios, rare_runs):
+    if refutation := _refutation(side, ratios, round(RUNS_FOR_A_TAIL * min(effort, 1))):
         return refutation
 
     above = [each for each in ratios if each.low > 0]
@@ -58,7 +62,8 @@ def judge_stated_constants(side: Side, effort: float) -> Finding:
     finalists = [
         each
         for each in ratios[: THRESHOLDS.finalists]
-        if each.point.runs < rare_runs and not each.point.is_repeated
+        if not each.point.is_repeated
+        and each.point.runs < runs_for_a_pass(side, each.point, effort)
     ]
     doubts = heavy_tails(side, side.points, side.statistic.sign)
     doubts += [doubt for each in above for doubt in _doubts_about_a_bet(side, each.point)]

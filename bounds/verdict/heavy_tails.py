@@ -19,15 +19,14 @@ class Doubt(NamedTuple):
     quantity: str = ""  # empty for the side's own values
 
 
-def heavy_tails(side: Side, points: Sequence[Point], way: int) -> list[Doubt]:
-    """Return the points whose mean may be far larger (``way`` 1) or smaller (-1) than it looks.
+def _tails(side: Side, points: Sequence[Point], way: int) -> dict[str, list[Tail]]:
+    """Return each point's tail, for every quantity whose rare runs could mislead.
 
     A formula such as a root or a log can hide that the mean of what it is applied to rests on rare
     runs, and a statement may be meant of that mean. So each measured quantity is checked too.
     """
-    points = [point for point in points if not point.is_exact]
     if not (side.statistic.is_mean and points):
-        return []
+        return {}
     tails = {}
     if not side.support.are_events and (way > 0 or not side.support.is_nonnegative):
         tails[""] = [tail_of(point.values, way) for point in points]
@@ -35,12 +34,25 @@ def heavy_tails(side: Side, points: Sequence[Point], way: int) -> list[Doubt]:
     for name in points[0].quantities:
         if not is_plain_refutation:
             tails[name] = [tail_of(np.abs(point.quantities[name]), 1) for point in points]
+    return tails
+
+
+def heavy_tails(side: Side, points: Sequence[Point], way: int) -> list[Doubt]:
+    """Return the points whose mean may be far larger (``way`` 1) or smaller (-1) than it looks."""
+    points = [point for point in points if not point.is_exact]
     return [
         Doubt(point, tail, name)
-        for name, own in tails.items()
+        for name, own in _tails(side, points, way).items()
         for point, tail, is_heavy in zip(points, own, heavy_among(own), strict=True)
         if is_heavy or (point.is_unsettled and not name)
     ]
+
+
+def runs_for_a_pass(side: Side, point: Point, effort: float) -> int:
+    """A low effort saves runs only once the tail is shown light, as few runs hide a heavy one."""
+    tails = _tails(side, [point], side.statistic.sign).values()
+    is_light = all(tail.is_shown_light for [tail] in tails)
+    return round(RUNS_FOR_A_TAIL * min(effort, 1)) if is_light else RUNS_FOR_A_TAIL
 
 
 def rests_on_rare_runs(finding: Finding) -> bool:

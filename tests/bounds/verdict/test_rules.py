@@ -36,6 +36,15 @@ def test_a_mean_that_rare_runs_dominate_is_not_judged_if_they_cannot_be_followed
     assert any("cannot be followed" in note for note in result.notes)
 
 
+@pytest.mark.parametrize(("shape", "verdict"), [(0.9, "inconclusive"), (4, "holds")])
+def test_a_low_effort_does_not_pass_an_infinite_mean(shape, verdict):
+    def pareto(rng):
+        return np.random.default_rng(rng.integers(2**32)).pareto(shape)  # so it is not followed
+
+    results = [check("y <= 1e4", pareto, {}, seed, effort=0.02) for seed in range(6)]
+    assert [result.verdict for result in results] == [verdict] * 6
+
+
 @pytest.mark.usefixtures("short_search")
 def test_a_formula_of_a_heavy_quantity_must_say_which_mean_it_takes():
     def cauchy(n, rng):
