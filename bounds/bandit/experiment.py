@@ -213,10 +213,10 @@ class BanditMeasure(Measure):
         return measures.remarks(runs, "")
 
     def why_a_pass_is_empty(
-        self, runs: Sequence[Mapping[str, Any]], growing: Collection[str]
+        self, draw_runs: Callable[[], Sequence[Mapping[str, Any]]], growing: Collection[str]
     ) -> str:
         """At one horizon, a large enough C covers even a policy that never learns."""
-        if {*TIME, "horizon"} & {*growing} or not measures.has_stopped_learning(runs):
+        if {*TIME, "horizon"} & {*growing} or not measures.has_stopped_learning(draw_runs()):
             return ""
         return f"{measures.STOPPED_LEARNING} A range of T would settle it."
 

@@ -116,7 +116,7 @@ class Measure:
         return []
 
     def why_a_pass_is_empty(
-        self, runs: Sequence[Mapping[str, Any]], growing: Collection[str]
+        self, draw_runs: Callable[[], Sequence[Mapping[str, Any]]], growing: Collection[str]
     ) -> str:
         """Say why a bound with C would pass for no good reason, if only these variables grow."""
         return ""

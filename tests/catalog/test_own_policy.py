@@ -4,7 +4,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from greedybounds import Algorithm1, check, paper_claims
+from greedybounds import Algorithm1, Bandit, Theorem, check, paper_claims
 from greedybounds.analysis.comparison import difference
 from greedybounds.bounds.language.claim import grid_points
 from greedybounds.catalog.claims import retargeted
@@ -117,15 +117,21 @@ def test_a_policy_cannot_pass_a_slice_by_not_learning(id, adversary):
     assert result.verdict not in ("error", "skipped")
 
 
-@pytest.mark.parametrize(
-    ("horizon", "p", "verdict"), [((128, 512), 8, "violated"), (256, (8, 16), "inconclusive")]
-)
 @pytest.mark.usefixtures("no_portrait")
-def test_a_policy_cannot_pass_a_theorem_by_not_learning(horizon, p, verdict):
+def test_a_policy_cannot_pass_a_theorem_by_not_learning():
     [theorem] = paper_claims("paper/single-regret")
-    narrow = theorem.at(T=horizon, p=p, s=2, k=2, sigma=0.3, kappa=0.1, adversary="zero")
+    narrow = theorem.at(T=(128, 512), p=8, s=2, k=2, sigma=0.3, kappa=0.1, adversary="zero")
     [result] = check(narrow, policy=NeverLearns, jobs=1).theorems
-    assert result.verdict == verdict
+    assert result.verdict == "violated"
+
+
+def test_at_one_horizon_a_policy_that_never_learns_is_noticed_on_every_seed():
+    bandit = Bandit(dim=4, arms=2, horizon=128, warm_start=128, adversary="zero")
+    theorem = Theorem(id="t", statement="regret <= C", bandit=bandit, effort=0.1)
+    for seed in range(8):
+        [result] = check(theorem, policy=NeverLearns, seed=seed, jobs=1).theorems
+        assert result.verdict == "inconclusive"
+        assert "does not fall with time" in result.reason
 
 
 def test_a_glob_passes_over_the_theorems_that_are_about_the_papers_algorithms():

@@ -11,12 +11,14 @@ from greedybounds.bounds.language.certifying import MAY_BE_ROUNDING, CarefulTria
 from greedybounds.bounds.language.claim import VALUE
 from greedybounds.bounds.language.domain import Domain, Key, Values
 from greedybounds.bounds.language.following import NOT_FOLLOWED, PLAIN_FROM, MeanTrial, TailTrial
-from greedybounds.bounds.language.trial import DREW_NOTHING, POSITIONS
+from greedybounds.bounds.language.trial import DREW_NOTHING, POSITIONS, Trial
 from greedybounds.bounds.rare.estimates import LEAST_ALLOWED
 from greedybounds.bounds.verdict.evidence import Gap, Untested
+from greedybounds.engine.cells import Run
 from greedybounds.engine.instances.landscape import Landscape, quietly
-from greedybounds.engine.search.runs import PROFILE, Runs
+from greedybounds.engine.search.runs import Runs
 from greedybounds.engine.search.side import SideSearch
+from greedybounds.engine.search.tuning import TUNING
 
 _STEEP = 1e-4  # the share of a value that moves with the tenth digit of its instance, near a pole
 
@@ -43,10 +45,18 @@ def untested_parts(search: SideSearch) -> list[Untested]:
         found.append(Untested(Gap.STEEP_INSTANCE))
     if theorem.policy is not None:
         growing = [domain.names[line.axis] for line in search.archive.lines if line.direction]
-        search.fresh.measure([worst])
-        if why := domain.measure.why_a_pass_is_empty(runs.readings(PROFILE, worst), growing):
+        if why := domain.measure.why_a_pass_is_empty(partial(_plain_runs, runs, worst), growing):
             found.append(Untested(Gap.VACUOUS, (why,)))
     return found
+
+
+def _plain_runs(runs: Runs, key: Key) -> list[Run]:
+    """Draw many, as on a profile's few runs a policy that never learns can look as if it did."""
+    run = runs.runner(Trial(runs.domain, compares_means=False))
+    cell = runs.sweep.cell(run, key, "learning", rounded=False, decides=True, setting=key)
+    [done] = runs.sweep.runs({runs.domain.at(key): cell}, TUNING.final_runs).values()
+    runs.ledger.add(cell, calls=len(done), cost=0)
+    return done
 
 
 def _steepness(domain: Domain, sign: int, key: Key, rng: np.random.Generator) -> float:
