@@ -25,6 +25,7 @@ _LEVEL = 0.01  # of the tests on the shape
 class Tail(NamedTuple):
     runs: int
     share: float  # of the mean, that rests on the largest run
+    foreseen_share: float  # the same, for the largest run that the fitted law expects
     excesses: Array  # the logs of the largest runs, over the next largest
 
     @property
@@ -38,9 +39,12 @@ class Tail(NamedTuple):
     @property
     def is_shown_light(self) -> bool:
         """Whether no run matters much, or the shape is small and surely under 1."""
-        if self.share <= _NEGLIGIBLE_SHARE:
+        # Under a heavy tail too, the largest run that was drawn is now and then small.
+        if max(self.share, self.foreseen_share) <= _NEGLIGIBLE_SHARE:
             return True
-        return self.size > 0 and self.shape <= min(MOST_SHAPE, self._quantile(_LEVEL))
+        # A tail in doubt is tested again whenever its runs double, so those tests share the level.
+        level = _LEVEL * min(RUNS_FOR_A_TAIL / self.runs, 1)
+        return self.size > 0 and self.shape <= min(MOST_SHAPE, self._quantile(level))
 
     @property
     def is_shown_heavy(self) -> bool:
@@ -60,9 +64,16 @@ def tail_of(values: Array, way: int) -> Tail:
     """Describe the largest runs if ``way`` is 1, and the smallest if it is -1."""
     runs = len(values)
     scaled = way * values / (np.abs(values).max() or 1.0)  # so that no sum overflows
-    share = float((scaled.max() - scaled.mean()) / (np.abs(scaled).sum() or 1.0))
+    total = float(np.abs(scaled).sum()) or 1.0
     heights = scaled if scaled.min() >= 0 else scaled - np.median(scaled)
-    return Tail(runs, share, _excesses(np.log(heights[heights > 0]), runs))
+    excesses = _excesses(np.log(heights[heights > 0]), runs)
+    largest = foreseen = float(scaled.max())
+    if excesses.size:
+        # Of k runs past a threshold, the largest is about k^shape times that threshold.
+        log_of_shortfall = excesses.mean() * math.log(excesses.size) - excesses[0]
+        foreseen += float(heights.max()) * math.expm1(min(log_of_shortfall, 700))
+    mean = float(scaled.mean())
+    return Tail(runs, (largest - mean) / total, (foreseen - mean) / total, excesses)
 
 
 def _excesses(logs: Array, runs: int) -> Array:

@@ -33,6 +33,15 @@ def test_the_shape_of_a_pareto_tail_is_estimated(shape):
     assert (tail.is_shown_light, tail.is_shown_heavy) == (shape < 1, shape > 1)
 
 
+@pytest.mark.parametrize(("shape", "least", "most"), [(1.0, 0, 12), (0.5, 400, 400)])
+def test_a_tail_that_is_tested_at_every_doubling_seldom_looks_light_by_chance(shape, least, most):
+    def is_ever_light(runs):
+        return any(tail_of(runs[: 384 * 2**n], 1).is_shown_light for n in range(8))
+
+    rng = np.random.default_rng(0)
+    assert least <= sum(is_ever_light(rng.random(384 * 2**7) ** -shape) for _ in range(400)) <= most
+
+
 @pytest.mark.parametrize(("spike", "is_heavy"), [(1.5, False), (9.0, True)])
 def test_a_few_large_runs_at_each_setting_show_a_heavy_tail_together(spike, is_heavy):
     runs = np.r_[np.linspace(1, 1.1, 30), spike**0.5, spike]
