@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, cast
 
 import numpy as np
@@ -167,24 +167,30 @@ class GridSampler:
         ]
 
     def _untested(self, runs: Sequence[Sequence[Run]]) -> list[Untested]:
-        claim, done, found = self.claim, sum(map(len, runs)), []
+        done, found = sum(map(len, runs)), []
         if done < sum(self.counts):
             found.append(Untested(Gap.CUT_SHORT, (done, sum(self.counts))))
         if why := self.details.why_a_pass_is_empty(runs):
             found.append(Untested(Gap.VACUOUS, (why,)))
-        if self.grid[0].predicted is not None:
-            # The claim's own rate, judged as a measurement, must have its exponent.
-            own = fit_slope(
-                [point.x for point in self.grid],
-                [(point.predicted or 0) / point.divisor for point in self.grid],
-                exponent=claim.exponent,
-                side="exactly",
-                limit=claim.limit,
-                tolerance=max(claim.tolerance, TOLERANCE),
-            )
-            if own.verdict == "violated":
-                found.append(Untested(Gap.CONTRADICTION, (claim.exponent, own.slope)))
-        return found
+        return found + self._contradictions
+
+    @cached_property
+    def _contradictions(self) -> list[Untested]:
+        """The claim's own rate, judged as a measurement, must have its exponent."""
+        claim = self.claim
+        if self.grid[0].predicted is None:
+            return []
+        own = fit_slope(
+            [point.x for point in self.grid],
+            [(point.predicted or 0) / point.divisor for point in self.grid],
+            exponent=claim.exponent,
+            side="exactly",
+            limit=claim.limit,
+            tolerance=max(claim.tolerance, TOLERANCE),
+        )
+        if own.verdict != "violated":
+            return []
+        return [Untested(Gap.CONTRADICTION, (claim.exponent, own.slope))]
 
     def checked_runs(self) -> list[list[Run]]:
         """Return each point's runs, or raise if the claim crashed or does not apply."""
