@@ -194,10 +194,7 @@ class BanditMeasure(Measure):
         bandit = self.bandit(values)
         on_matrices = bandit.dimension**2 / _MATRIX_SPEEDUP
         in_a_round = bandit.dimension + bandit.arms + on_matrices + _A_ROUND
-        rounds = bandit.horizon
-        if self.quantity == "needed_warm_start":  # it stops as soon as greedy is good enough
-            rounds = min(rounds, bandit.papers_warm_start)
-        playing = (rounds + _SETTING_UP) * in_a_round
+        playing = (bandit.horizon + _SETTING_UP) * in_a_round
         if self.quantity == "restricted_eigenvalue":
             return playing + _A_CERTIFICATE * bandit.dimension**2
         return playing
