@@ -23,7 +23,7 @@ from greedybounds.bounds.verdict.heavy_tails import (
     Doubt,
     heavy_tail_finding,
     heavy_tails,
-    runs_for_a_pass,
+    may_hide_a_heavy_tail,
 )
 from greedybounds.bounds.verdict.rules import Rule
 from greedybounds.bounds.verdict.thresholds import THRESHOLDS
@@ -53,7 +53,8 @@ def judge_stated_constants(side: Side, effort: float) -> Finding:
     levels = {point: _level_ratio(side, point) for point in side.points}
     ratios = [ratio_at(side, point) for point in side.points]
     ratios.sort(key=lambda each: (-each.log, -levels[each.point]))
-    if refutation := _refutation(side, ratios, round(RUNS_FOR_A_TAIL * min(effort, 1))):
+    rare_runs = round(RUNS_FOR_A_TAIL * min(effort, 1))
+    if refutation := _refutation(side, ratios, rare_runs):
         return refutation
 
     above = [each for each in ratios if each.low > 0]
@@ -63,7 +64,7 @@ def judge_stated_constants(side: Side, effort: float) -> Finding:
         each
         for each in ratios[: THRESHOLDS.finalists]
         if not each.point.is_repeated
-        and each.point.runs < runs_for_a_pass(side, each.point, effort)
+        and (each.point.runs < rare_runs or may_hide_a_heavy_tail(side, each.point))
     ]
     doubts = heavy_tails(side, side.points, side.statistic.sign)
     doubts += [doubt for each in above for doubt in _doubts_about_a_bet(side, each.point)]

@@ -48,11 +48,12 @@ def heavy_tails(side: Side, points: Sequence[Point], way: int) -> list[Doubt]:
     ]
 
 
-def runs_for_a_pass(side: Side, point: Point, effort: float) -> int:
-    """A low effort saves runs only once the tail is shown light, as few runs hide a heavy one."""
+def may_hide_a_heavy_tail(side: Side, point: Point) -> bool:
+    """Tell whether a point has too few runs to show a heavy tail, and has not shown a light one."""
+    if point.runs >= RUNS_FOR_A_TAIL:
+        return False
     tails = _tails(side, [point], side.statistic.sign).values()
-    is_light = all(tail.is_shown_light for [tail] in tails)
-    return round(RUNS_FOR_A_TAIL * min(effort, 1)) if is_light else RUNS_FOR_A_TAIL
+    return not all(tail.is_shown_light for [tail] in tails)
 
 
 def rests_on_rare_runs(finding: Finding) -> bool:
