@@ -117,12 +117,15 @@ def test_a_policy_cannot_pass_a_slice_by_not_learning(id, adversary):
     assert result.verdict not in ("error", "skipped")
 
 
+@pytest.mark.parametrize(
+    ("horizon", "p", "verdict"), [((128, 512), 8, "violated"), (256, (8, 16), "inconclusive")]
+)
 @pytest.mark.usefixtures("no_portrait")
-def test_a_policy_cannot_pass_a_theorem_by_not_learning():
+def test_a_policy_cannot_pass_a_theorem_by_not_learning(horizon, p, verdict):
     [theorem] = paper_claims("paper/single-regret")
-    narrow = theorem.at(T=(128, 512), p=8, s=2, k=2, sigma=0.3, kappa=0.1, adversary="zero")
+    narrow = theorem.at(T=horizon, p=p, s=2, k=2, sigma=0.3, kappa=0.1, adversary="zero")
     [result] = check(narrow, policy=NeverLearns, jobs=1).theorems
-    assert result.verdict == "violated"
+    assert result.verdict == verdict
 
 
 def test_at_one_horizon_a_policy_that_never_learns_is_noticed_on_every_seed():
