@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 import lazy_loader
 
-# `core.loops` loads on first use, as it needs numba, which is slow to load.
+# These load on first use, as they need numba, which is slow to load.
 if TYPE_CHECKING:
     from greedybounds.core import loops as loops
+    from greedybounds.core import normals as normals
 else:
-    __getattr__, _, _ = lazy_loader.attach(__name__, submodules=["loops"])
+    __getattr__, _, _ = lazy_loader.attach(__name__, submodules=["loops", "normals"])

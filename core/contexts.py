@@ -87,7 +87,7 @@ class LazyContexts:
         if core.loops.next_direction(theta, self._directions, self._count):
             if self._count == _MOST_DIRECTIONS:
                 return self._complete().scores(theta)
-            self._rng.standard_normal(out=self._coordinates[self._count])
+            core.normals.fill_normal(self._coordinates[self._count], self._rng)
             self._count += 1
         return core.loops.lazy_scores(theta, *self._means, *self._drawn(), self._sigma)
 
@@ -99,7 +99,7 @@ class LazyContexts:
         """Return the contexts of ``arms`` in the first rounds. The environment calls this once."""
         if self._whole is not None:
             return self._whole.chosen(arms)
-        rows = self._rng.standard_normal((len(arms), self.shape[2]))
+        rows = core.normals.standard_normal((len(arms), self.shape[2]), self._rng)
         core.loops.complete_rows(rows, arms, *self._means, *self._drawn(), self._sigma)
         self._chosen = arms, rows
         return rows
@@ -109,7 +109,7 @@ class LazyContexts:
 
     def _complete(self) -> DenseContexts:
         if self._whole is None:
-            whole = self._rng.standard_normal(self.shape)
+            whole = core.normals.standard_normal(self.shape, self._rng)
             for direction, coordinates in zip(*self._drawn(), strict=True):
                 whole += (coordinates - np.vecdot(whole, direction))[..., None] * direction
             whole *= self._sigma

@@ -38,11 +38,6 @@ class Block(NamedTuple):
     contexts: Array | None  # (m, arms, dim), if they were drawn whole
 
 
-def perturb(out: Array, sigma: float, rng: np.random.Generator) -> None:
-    rng.standard_normal(out=out)
-    out *= sigma
-
-
 class Environment:
     """Draws rounds ahead, in batches of a fixed size, so that every policy meets the same ones."""
 
@@ -55,7 +50,6 @@ class Environment:
     def __init__(self, arms: int, dim: int, warm_start: int = 0) -> None:
         self.arms, self.dim, self.warm_start = arms, dim, warm_start
         self.played = 0
-        self.perturb = perturb  # the simulator may put a quicker one here, with the same draws
         self._batch: Rounds | None = None
         self._used = 0
 
@@ -183,8 +177,8 @@ class LinearBandit(Environment):
         rounds = min(most, left) if left > 0 else most
         arms = 1 if self.shared_context else self.arms
         if self.sigma:
-            contexts = np.empty((rounds, arms, self.dim))
-            self.perturb(contexts.ravel(), self.sigma, rng)
+            contexts = core.normals.standard_normal((rounds, arms, self.dim), rng)
+            contexts *= self.sigma
             if self.contexts is not None:
                 contexts += self._own_contexts(rounds, arms, rng)
         elif self.contexts is not None:

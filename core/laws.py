@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from greedybounds import core
 from greedybounds.core.arrays import Array, unit
 
 Rng = np.random.Generator
@@ -13,7 +14,7 @@ NoiseLaw = Callable[[int, Rng], Array]  # gives (rounds,)
 
 
 def gaussian(rounds: int, arms: int, dim: int, rng: Rng) -> Array:
-    return rng.standard_normal((rounds, arms, dim))
+    return core.normals.standard_normal((rounds, arms, dim), rng)
 
 
 def sphere(rounds: int, arms: int, dim: int, rng: Rng) -> Array:
@@ -52,7 +53,7 @@ class DataRows:
 
 
 def normal(rounds: int, rng: Rng) -> Array:
-    return rng.standard_normal(rounds)
+    return core.normals.standard_normal((rounds,), rng)
 
 
 def sign(rounds: int, rng: Rng) -> Array:

@@ -30,13 +30,6 @@ def _add(target: Array, weight: float, vector: Array) -> None:
         target[i] += weight * vector[i]
 
 
-@kernel
-def perturb(out: Array, sigma: float, rng: np.random.Generator) -> None:
-    """Give the very draws that numpy gives, in little over half the time."""
-    for i in range(len(out)):
-        out[i] = sigma * rng.standard_normal()
-
-
 # Contexts that are drawn lazily. Theta has one row, or one for each arm.
 
 

@@ -182,7 +182,6 @@ class _Run:
         from greedybounds.core.compiled import aim_at, play_compiled
 
         world = self.world
-        world.perturb = core.loops.perturb
         is_shown, target = self._own_estimate() is not None, self.target.estimate(self.round)
         if not is_shown and self.round < self.target.next_probe:
             most = min(most, self.target.next_probe - self.round)  # one may appear by then

@@ -18,7 +18,6 @@ from greedybounds.bounds.theorems.theorem import domain_of
 from greedybounds.catalog.policies import load_policy
 from greedybounds.core import adversaries, simulator
 from greedybounds.core.arrays import generator, unit
-from greedybounds.core.environment import perturb
 
 SMALL = gb.Bandit(dim=5, arms=3, horizon=200, warm_start=21, sigma=0.05)
 
@@ -123,7 +122,7 @@ def test_it_can_show_the_direction_that_the_data_has_seen_least():
 
 
 @pytest.mark.parametrize("changed", ["perturbation", "coin"])
-def test_it_sees_neither_the_perturbation_nor_the_policys_coin(changed):
+def test_it_sees_neither_the_perturbation_nor_the_policys_coin(changed, monkeypatch):
     """From one round on, those are drawn anew. That round's means stay, and later ones react."""
     bandit, turn = replace(SMALL, adversary=drawn(3)), 30
 
@@ -140,13 +139,15 @@ def test_it_sees_neither_the_perturbation_nor_the_policys_coin(changed):
 
         added = []
 
-        def perturbed(out, sigma, rng):
-            perturb(out, sigma, rng)
-            out.reshape(200, 3, 5)[turn:] *= -1 if is_changed and changed == "perturbation" else 1
-            added.append(out.reshape(200, 3, 5).copy())
+        def standard_normal(shape, rng):
+            draws = rng.standard_normal(shape)
+            if shape == (200, 3, 5):
+                draws[turn:] *= -1 if is_changed and changed == "perturbation" else 1
+                added.append(world.sigma * draws)
+            return draws
 
         player, world = setting_of(bandit, Tosses, paired=True).start(generator(0))
-        world.perturb = perturbed
+        monkeypatch.setattr("greedybounds.core.normals.standard_normal", standard_normal)
         return joined(list(simulator.play(player, world, 200)), "contexts") - added[0]
 
     gaps = np.abs(means(False) - means(True)).max(axis=(1, 2))
