@@ -5,16 +5,17 @@ one compiled loop holds both SFC64 (Doty-Humphrey, 2010) and the ziggurat method
 Tsang, 2000). It reads a word's bits as numpy does, so no figure depends on which of them drew.
 """
 
+import ctypes
 import math
+from functools import lru_cache
 
 import numpy as np
+from numba import config
 from numba.np.random import _constants as ziggurat  # numpy's tables, which numpy does not expose
 from numpy.typing import NDArray
 
 from greedybounds.core.arrays import Array
 from greedybounds.core.kernels import kernel
-
-_FEWEST = 300  # numbers. For fewer, passing the state back and forth costs more than it saves
 
 # The area under the density is covered by 256 layers of equal area. The lowest holds the tail.
 _STEP = ziggurat.wi_double  # each layer's width, over the 2^52 places across it
@@ -33,13 +34,23 @@ def standard_normal(shape: tuple[int, ...], rng: np.random.Generator) -> Array:
 
 def fill_normal(out: Array, rng: np.random.Generator) -> None:
     """Do what ``rng.standard_normal(out=out)`` does. ``out`` must be contiguous."""
-    is_usual = type(rng) is np.random.Generator and type(rng.bit_generator) is np.random.SFC64
-    if not is_usual or out.size < _FEWEST:  # subset simulation has a generator of its own
+    if (words := _words_of(rng)) is None:
         rng.standard_normal(out=out)
-        return
-    state = rng.bit_generator.state
-    _fill(out.reshape(-1), state["state"]["state"])
-    rng.bit_generator.state = state
+    else:
+        _fill(out.ravel(), words)
+
+
+@lru_cache(maxsize=4)
+def _words_of(rng: np.random.Generator) -> NDArray[np.uint64] | None:
+    """Return a view of an SFC64's state, as copying it in and out would cost a small block more.
+
+    There is none for another generator, such as the one that subset simulation puts in its place.
+    """
+    is_usual = type(rng) is np.random.Generator and type(rng.bit_generator) is np.random.SFC64
+    if not is_usual or config.DISABLE_JIT:
+        return None
+    memory = (ctypes.c_uint64 * 4).from_address(rng.bit_generator.ctypes.state_address)
+    return np.frombuffer(memory, np.uint64)
 
 
 @kernel
