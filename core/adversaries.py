@@ -122,8 +122,9 @@ class Aimed(Zero):
         shown = np.empty((0, dim))
         if estimate is not None:
             shown = np.array(estimate, dtype=float, order="C", ndmin=2)
-        means = core.loops.means_for_both_coin_sides(
-            shown, self.truth, self.toward, self.fixed, self.weights
+        means = np.zeros((2 * len(self.fixed), arms, dim))
+        core.loops.add_means_for_both_coin_sides(
+            means, shown, self.truth, self.toward, self.fixed, self.weights
         )
         return means.reshape(2, -1, arms, dim)
 

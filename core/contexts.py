@@ -89,18 +89,20 @@ class LazyContexts:
                 return self._complete().scores(theta)
             core.normals.fill_normal(self._coordinates[self._count], self._rng)
             self._count += 1
-        return core.loops.lazy_scores(theta, *self._means, *self._drawn(), self._sigma)
+        scores = np.empty(self.shape[:2])
+        core.loops.fill_scores(scores, theta, *self._known())
+        return scores
 
-    def _drawn(self) -> tuple[Array, Array]:
-        """Return the directions that have been drawn, and the coordinates on them."""
-        return self._directions[: self._count], self._coordinates[: self._count]
+    def _known(self) -> tuple[Array, Arms, Array, Array, int, float]:
+        """Return all that is settled about the contexts, as the compiled loops take it."""
+        return *self._means, self._directions, self._coordinates, self._count, self._sigma
 
     def chosen(self, arms: Arms) -> Array:
         """Return the contexts of ``arms`` in the first rounds. The environment calls this once."""
         if self._whole is not None:
             return self._whole.chosen(arms)
         rows = core.normals.standard_normal((len(arms), self.shape[2]), self._rng)
-        core.loops.complete_rows(rows, arms, *self._means, *self._drawn(), self._sigma)
+        core.loops.complete_rows(rows, arms, *self._known())
         self._chosen = arms, rows
         return rows
 
@@ -110,7 +112,8 @@ class LazyContexts:
     def _complete(self) -> DenseContexts:
         if self._whole is None:
             whole = core.normals.standard_normal(self.shape, self._rng)
-            for direction, coordinates in zip(*self._drawn(), strict=True):
+            for drawn in range(self._count):
+                direction, coordinates = self._directions[drawn], self._coordinates[drawn]
                 whole += (coordinates - np.vecdot(whole, direction))[..., None] * direction
             whole *= self._sigma
             whole += self._means.distinct.take(self._means.index_of, axis=0)

@@ -108,7 +108,8 @@ class Environment:
         self.played += len(arms)
         if self.aimed is not None:
             self.aimed.observe(arms, rows)
-        best, regret = core.loops.best_and_regret(values, arms)
+        best, regret = np.empty(len(arms), np.intp), np.empty(len(arms))
+        core.loops.fill_best_and_regret(best, regret, values, arms)
         return Block(arms, rows, rewards, best, regret, [], contexts)
 
 

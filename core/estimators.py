@@ -53,7 +53,7 @@ def puffer_data(rows: Array, rewards: Array) -> tuple[Array, Array]:
 def puffer(sample: Sample, norm: Norm, radius: float) -> Solution:
     """Fit Puffer data. At full column rank, that is ordinary least squares, projected."""
     rows, rewards = sample.factor()
-    if len(rows) == sample.dim and _invertible(rows):
+    if sample.is_well_conditioned or (len(rows) == sample.dim and _invertible(rows)):
         return Solution(norm.project(lapack.dtrtrs(rows, rewards)[0], radius=radius))
 
     # Projected gradient with step 1, from 0. Its momentum restarts when it points uphill.

@@ -1,7 +1,8 @@
 """The simulator's inner loops, compiled, as numpy's overhead per call dominates on short blocks.
 
 They do not check their indices, so callers check shapes and arms first. Pass contiguous, writable
-arrays, as any other kind triggers another compilation.
+arrays, as any other kind triggers another compilation. Those of every block fill the caller's
+arrays, as numba is slow to return one.
 """
 
 from typing import Any
@@ -62,27 +63,32 @@ def next_direction(theta: Array, directions: Array, count: int) -> bool:
 
 
 @allocating_kernel
-def lazy_scores(
-    theta: Array, means: Array, index_of: Arms, directions: Array, coordinates: Array, sigma: float
-) -> Array:
-    """Return the inner products of the contexts with a theta that the directions span."""
-    rounds, arms = len(index_of), means.shape[1]
-    mean_scores, scores = np.empty((len(means), arms)), np.empty((rounds, arms))
-    weights = np.empty((len(directions), arms))
+def fill_scores(
+    scores: Array,
+    theta: Array,
+    means: Array,
+    index_of: Arms,
+    directions: Array,
+    coordinates: Array,
+    count: int,
+    sigma: float,
+) -> None:
+    """Store the contexts' inner products with a theta that the first ``count`` directions span."""
+    rounds, arms = scores.shape
+    mean_scores, weights = np.empty((len(means), arms)), np.empty((count, arms))
     for arm in range(arms):
         own = theta[arm % len(theta)]
         for index in range(len(means)):
             mean_scores[index, arm] = dot(means[index, arm], own)
-        for j in range(len(directions)):
+        for j in range(count):
             weights[j, arm] = sigma * dot(directions[j, arm], own)
     for t in range(rounds):
         for arm in range(arms):
             scores[t, arm] = mean_scores[index_of[t], arm]
-    for j in range(len(directions)):
+    for j in range(count):
         for t in range(rounds):
             for arm in range(arms):
                 scores[t, arm] += weights[j, arm] * coordinates[j, t, arm]
-    return scores
 
 
 @kernel
@@ -93,12 +99,13 @@ def complete_rows(
     index_of: Arms,
     directions: Array,
     coordinates: Array,
+    count: int,
     sigma: float,
 ) -> None:
     """Turn standard normal rows into these arms' contexts, keeping the drawn coordinates."""
     for t in range(len(arms)):
         arm, row = arms[t], rows[t]
-        for j in range(len(directions)):
+        for j in range(count):
             direction = directions[j, arm]
             _add(row, coordinates[j, t, arm] - dot(row, direction), direction)
         mean = means[index_of[t], arm]
@@ -135,13 +142,11 @@ def add_chosen_values(rewards: Array, values: Array, arms: Arms) -> None:
         rewards[t] += values[t, arms[t]]
 
 
-@allocating_kernel
-def best_and_regret(values: Array, arms: Arms) -> tuple[Arms, Array]:
-    best, regret = np.empty(len(arms), np.intp), np.empty(len(arms))
+@kernel
+def fill_best_and_regret(best: Arms, regret: Array, values: Array, arms: Arms) -> None:
     find_highest(values, best)
     for t in range(len(arms)):
         regret[t] = values[t, best[t]] - values[t, arms[t]]
-    return best, regret
 
 
 @kernel
@@ -243,19 +248,17 @@ def add_means_apart(t: int, estimate: Array, *aim: Any) -> bool:
 
 
 @allocating_kernel
-def means_for_both_coin_sides(
-    estimate: Array, truth: Array, toward: Array, fixed: Array, weights: Array
-) -> Array:
-    """Return an Aimed adversary's means in a cycle of rounds, and then with its coin flipped."""
-    rounds, (arms, dim) = 2 * len(fixed), truth.shape
-    means, unused = np.zeros((rounds, arms, dim)), np.zeros((rounds, arms))
-    scratch, sides = np.zeros((3, dim)), np.zeros(rounds)
+def add_means_for_both_coin_sides(
+    means: Array, estimate: Array, truth: Array, toward: Array, fixed: Array, weights: Array
+) -> None:
+    """Add an Aimed adversary's means in a cycle of rounds, and then with its coin flipped."""
+    rounds, arms, dim = means.shape
+    unused, scratch, sides = np.zeros((rounds, arms)), np.zeros((3, dim)), np.zeros(rounds)
     aim = truth, toward, fixed, weights, scratch, means, unused, unused, sides
     for t in range(rounds):
         sides[t] = 1 if t < len(fixed) else -1
         if not add_means(t, estimate, aim):
             raise ValueError("the estimate is too large, or holds NaN")
-    return means
 
 
 # Estimates

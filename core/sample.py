@@ -42,6 +42,11 @@ class Sample:
             self._gram, self._moment = None, np.zeros(self.dim)
         return self._triangle[:, :-1], self._triangle[:, -1]
 
+    @property
+    def is_well_conditioned(self) -> bool:
+        """Whether the rows folded so far are known to have full rank, with room to spare."""
+        return self._gram is not None
+
     def _fold(self) -> None:
         if not self._waiting:
             return

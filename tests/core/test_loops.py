@@ -28,7 +28,8 @@ def test_the_highest_score_and_its_ties_are_found(scores):
 
 
 def test_regret_is_against_the_best_arm():
-    best, regret = loops.best_and_regret(np.array([[1.0, 4.0], [3.0, 2.0]]), np.array([0, 0]))
+    best, regret = np.empty(2, np.intp), np.empty(2)
+    loops.fill_best_and_regret(best, regret, np.array([[1.0, 4.0], [3.0, 2.0]]), np.array([0, 0]))
     assert (best.tolist(), regret.tolist()) == ([1, 0], [3, 0])
 
 
