@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,7 +46,7 @@ class Curve:
         variance = float(np.square(self.effects @ weights).sum())
         if not variance:
             return Estimate(float(weights @ logs), 0.0, np.inf)
-        shares = weights**2 * self.variances()
+        shares = weights**2 * self.variances
         shares /= shares.sum()
         spare = np.maximum(self.runs - 1, 1)
         dof = 1 / (shares**2 / spare).sum() if self.independent else spare[weights != 0].min()
@@ -62,6 +63,7 @@ class Curve:
     def divided_by(self, divisors: Array) -> "Curve":
         return replace(self, level=self.level / divisors)
 
+    @cached_property
     def variances(self) -> Array:
         return np.asarray(self.effects.power(2).sum(axis=0))
 
@@ -69,7 +71,7 @@ class Curve:
         """Return each point's 95% interval, as (points, 2)."""
         if self.effects is None:
             return None
-        half = np.sqrt(self.variances()) * stdtrit(np.maximum(self.runs - 1, 1), 0.975)
+        half = np.sqrt(self.variances) * stdtrit(np.maximum(self.runs - 1, 1), 0.975)
         return np.asarray(self.level[:, None] * np.exp(np.minimum(half, 50)[:, None] * [-1, 1]))
 
 

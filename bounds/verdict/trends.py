@@ -171,7 +171,7 @@ class Trend:
             return {}
         squares = [slope_weights(curve.x, each.points) ** 2 for each in stretches]
         weights = np.sum([each / each.sum() for each in squares], axis=0)
-        variances = curve.variances() + self._from_rare_values
+        variances = curve.variances + self._from_rare_values
         added = np.where(variances > USUAL_SCATTER**2, weights * variances, 0)
         return dict(zip(curve.x.tolist(), added.tolist(), strict=True))
 
@@ -184,7 +184,7 @@ def _variance_from_rare_values(curve: Curve) -> Array:
     """
     if curve.effects is None or not curve.independent:
         return np.zeros(curve.x.size)
-    own, runs = curve.variances(), curve.runs
+    own, runs = curve.variances, curve.runs
     noisiest = (own * runs).argmax()
     rarity = max(own[noisiest] * runs[noisiest], 1e-9)
     size = (curve.level[noisiest] / np.maximum(curve.level, curve.level[noisiest])) ** 2

@@ -196,7 +196,7 @@ def _fit_form(fit: Fit, surface: Surface, axes: Sequence[str], formula: Formula)
     if unknown := [name for name, each in fit.constants.items() if each.interval is None]:
         fit.notes.append(f"The data do not determine {' and '.join(unknown)}.")
     misses = np.log(fitted) - surface.logs
-    noise = np.inf if surface.curve.effects is None else surface.curve.variances().mean()
+    noise = np.inf if surface.curve.effects is None else surface.curve.variances.mean()
     if np.square(misses).mean() > min(3 * noise, 0.01):
         fit.notes.append(
             f"Warning: the form misses the means by {np.sqrt(np.square(misses).mean()):.1%} on "

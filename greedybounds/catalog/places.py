@@ -8,7 +8,7 @@ import math
 import re
 import sys
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
@@ -18,7 +18,7 @@ from greedybounds import bounds
 from greedybounds.bounds.bandit.description import Bandit
 from greedybounds.bounds.labels import is_plain_option
 from greedybounds.bounds.theorems.theorem import Theorem
-from greedybounds.engine.source import File, file_of, is_users, with_imports
+from greedybounds.engine.source import File, file_of, is_users, users_modules, with_imports
 from greedybounds.engine.toplevel import LOADED_BY_PATH
 from greedybounds.engine.usercode import loaded_modules
 from greedybounds.results.paths import relative
@@ -40,6 +40,11 @@ def _is_copied(module: ModuleType) -> bool:
     if module.__name__.startswith(_BUILT_IN):
         return True
     return is_users(module) and file_of(module).path.suffix == ".py"
+
+
+@lru_cache(maxsize=128)  # each value of each counterexample is looked for in the same files
+def _parsed(source: bytes) -> ast.Module:
+    return ast.parse(source)
 
 
 def _span(node: ast.expr | ast.stmt) -> tuple[int, int, int, int]:
@@ -77,9 +82,10 @@ class Places:
         self.imports: set[str] = set()
         self._used: list[ModuleType] = []
         self._modules = [m for m in list(sys.modules.values()) if isinstance(m, ModuleType)]
+        built_in = [module for module in self._modules if module.__name__.startswith(_BUILT_IN)]
         self._copied = [
             module
-            for module in [*loaded_modules(), *self._modules]
+            for module in [*loaded_modules(), *users_modules(), *built_in]
             if _is_copied(module) and file_of(module).path.is_file()
         ]
 
@@ -165,7 +171,7 @@ class Places:
         module = sys.modules.get(function.__module__)
         if module is None or module not in self._copied:
             return None
-        tree = ast.parse(file_of(module).path.read_bytes())
+        tree = _parsed(file_of(module).path.read_bytes())
         nodes = [node for node in ast.walk(tree) if _may_define(node, function)]
         if len(nodes) != 1:
             return None
@@ -227,8 +233,8 @@ def _may_define(node: ast.AST, function: FunctionType) -> bool:
 
 def _is_steady(file: File, name: str) -> bool:
     """A loop's variable, or a function that is defined twice, may mean another thing later."""
-    body = ast.parse(file.path.read_bytes()).body
-    body += [inner for node in body if isinstance(node, ast.If) for inner in node.body]
+    top = _parsed(file.path.read_bytes()).body
+    body = top + [inner for node in top if isinstance(node, ast.If) for inner in node.body]
     loops = [node for node in body if isinstance(node, ast.For | ast.While)]
     for node in (node for loop in loops for node in ast.walk(loop)):
         if isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store):
@@ -239,7 +245,7 @@ def _is_steady(file: File, name: str) -> bool:
 def _keywords_of_theorem(file: File, name: str) -> list[ast.keyword]:
     calls = [
         statement.value
-        for statement in ast.parse(file.path.read_bytes()).body
+        for statement in _parsed(file.path.read_bytes()).body
         if isinstance(statement, ast.Assign) and ast.unparse(statement.targets[0]) == name
     ]
     if calls and isinstance(call := calls[-1], ast.Call):

@@ -7,7 +7,7 @@ import re
 import site
 import sys
 import sysconfig
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
@@ -78,22 +78,31 @@ def with_imports(modules: Iterable[ModuleType], *, named_in_text: bool = False) 
     With ``named_in_text``, any string counts as an import, as it may be given to import_module.
     """
     folders = [Path(folder).absolute() for folder in sys.path if not is_installed(folder or ".")]
+    modules_in = {folder: _top_level_names(folder) for folder in folders}
     waiting = [file_of(module) for module in modules]
     found: dict[File, None] = {}
     while waiting:
         file = waiting.pop(0)
         if file not in found and file.path.is_file() and not is_installed(str(file.path)):
             found[file] = None
-            waiting += _imported_files(file, folders, named_in_text)
+            waiting += _imported_files(file, modules_in, named_in_text)
     return list(found)
 
 
-def _imported_files(file: File, folders: list[Path], named_in_text: bool) -> Iterator[File]:
+def _top_level_names(folder: Path) -> set[str]:
+    """Listing a folder once is far quicker than looking in it for each of thousands of names."""
+    return {path.name.removesuffix(".py") for path in folder.glob("*")}
+
+
+def _imported_files(
+    file: File, modules_in: Mapping[Path, set[str]], named_in_text: bool
+) -> Iterator[File]:
     package = file.module.split(".")
     if file.path.stem != "__init__":
         package.pop()
     for level, parts in _imports(file.path.read_bytes(), named_in_text):
-        roots, name = folders, list(parts)
+        roots = [folder for folder, names in modules_in.items() if parts[0] in names]
+        name = list(parts)
         if level:
             roots = list(file.path.parents[level - 1 : level])
             name = package[: len(package) - level + 1] + name

@@ -1,6 +1,7 @@
 """Running batches on this machine: here, or in processes that can die or be killed alone."""
 
 import atexit
+import gc
 import math
 import mmap
 import os
@@ -18,7 +19,7 @@ from typing import Any
 import numpy as np
 import psutil
 from loky import cpu_count
-from loky.backend import get_context
+from loky.backend.context import LokyContext
 
 from greedybounds.engine import reads
 from greedybounds.engine.cells import Chunk, Done, Failure, run_batch
@@ -66,6 +67,7 @@ def _serve(pipe: Any, lifeline: Any, status_file: str) -> None:
     doing = np.frombuffer(mmap.mmap(descriptor, _STATUS_BYTES))
     if sys.platform != "win32":  # it would be left behind if the parent were killed
         os.unlink(status_file)
+    gc.set_threshold(20_000)  # or loading the libraries sets off hundreds of collections
     reads.start_watching()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     os.dup2(2, 1)  # standard output is for results, whatever a C library prints
@@ -103,7 +105,8 @@ class _Worker:
     """One process with one batch at a time. A pool could not tell which run killed or stalls it."""
 
     def __init__(self) -> None:
-        context = get_context("loky")  # a fresh interpreter, which does not run __main__ again
+        # A fresh interpreter, which does not run __main__ again. By name it may be joblib's copy.
+        context = LokyContext()
         self.pipe, theirs = context.Pipe()
         lifeline, self._lifeline = context.Pipe(duplex=False)
         status = NamedTemporaryFile(prefix="greedybounds-", buffering=0)  # noqa: SIM115

@@ -3,6 +3,7 @@
 import platform
 import subprocess
 from collections.abc import Sequence
+from functools import cache
 from importlib import metadata
 
 from greedybounds.results.paths import make_paths_relative
@@ -15,20 +16,24 @@ _LIBRARIES = ("greedybounds", "numpy", "scipy", "statsmodels", "cvxpy", "cma", "
 def new_report(
     results: Sequence[Result | TheoremResult | StudyResult], *, seed: int, profile: str
 ) -> Report:
-    versions = {name: metadata.version(name) for name in _LIBRARIES}
     policies = {result.policy for result in results if not isinstance(result, StudyResult)}
     report = Report(
         seed=seed,
         profile=profile,
         policy=policies.pop() if len(policies) == 1 else None,
         commit=_commit(),
-        versions={"python": platform.python_version(), **versions},
+        versions={"python": platform.python_version(), **_versions()},
         claims=[result for result in results if isinstance(result, Result)],
         theorems=[result for result in results if isinstance(result, TheoremResult)],
         studies=[result for result in results if isinstance(result, StudyResult)],
     )
     make_paths_relative(report)
     return report
+
+
+@cache  # a process keeps the libraries that it began with
+def _versions() -> dict[str, str]:
+    return {name: metadata.version(name) for name in _LIBRARIES}
 
 
 def _commit() -> str | None:
