@@ -7,6 +7,7 @@ import gc
 import sys
 from importlib import import_module
 from pathlib import Path
+from textwrap import dedent
 from typing import NamedTuple
 
 import pytest
@@ -58,5 +59,26 @@ def cli(monkeypatch, capsys, tmp_path):
         with pytest.raises(SystemExit) as stop:
             main()
         return Ran(stop.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def run_pytest(monkeypatch, capsys, tmp_path):
+    """Run pytest in this process, in a scratch folder, with ``source`` as its one test file.
+
+    pytester would unload the libraries that such a run loads, and some cannot be loaded twice.
+    """
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)  # it could hide an edit within a second
+
+    def run(*words, source=""):
+        Path("test_mine.py").write_text(dedent(source))
+        usual = ["--import-mode=importlib", "--assert=plain", "-pno:unraisableexception"]
+        status = pytest.main([*usual, "--greedybounds-jobs=1", *words])
+        sys.modules.pop("test_mine", None)
+        out, err = capsys.readouterr()
+        return pytest.RunResult(status, out.splitlines(), err.splitlines(), duration=0)
 
     return run

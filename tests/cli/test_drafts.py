@@ -68,14 +68,14 @@ def test_a_draft_with_no_marks_is_shown_how_to_add_one(cli):
     assert all(part in err for part in ("plain.tex:2", "% check:", r"x \le e^x"))
 
 
-def test_pytest_collects_a_draft_only_if_it_is_named_or_configured(pytester):
-    pytester.makefile(".tex", draft=DRAFT)
-    pytester.runpytest().assert_outcomes()
-    named = pytester.runpytest("draft.tex", "--greedybounds-jobs=1")
+def test_pytest_collects_a_draft_only_if_it_is_named_or_configured(run_pytest):
+    Path("draft.tex").write_text(DRAFT)
+    run_pytest().assert_outcomes()
+    named = run_pytest("draft.tex")
     named.stdout.fnmatch_lines(["*1 of 3 displayed*", "draft.tex:6: violated*", "*1 passed*"])
     assert named.ret == 1
-    pytester.makeini("[pytest]\ngreedybounds_drafts = draft.tex")
-    pytester.runpytest("--collect-only").stdout.fnmatch_lines(["*3 tests collected*"])
+    Path("pytest.ini").write_text("[pytest]\ngreedybounds_drafts = draft.tex")
+    run_pytest("--collect-only").stdout.fnmatch_lines(["*3 tests collected*"])
 
 
 def test_a_counterexample_leaves_out_the_names_that_its_formula_does_not_use(tmp_path):

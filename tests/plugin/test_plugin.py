@@ -18,43 +18,39 @@ def test_rate(claim, greedybounds_check):
     greedybounds_check(claim)
 """
 UPDATE = "--greedybounds-update-baseline"
+BASELINE = Path("greedybounds-baseline.json")
 
 
 @pytest.fixture
-def run(pytester, installed, monkeypatch):
-    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
-
+def run(run_pytest):
     def run(*words, scale=1, slope=0.5):
-        pytester.makepyfile(test_rates=TESTS.format(scale=scale, slope=slope))
-        return pytester.runpytest_subprocess("--greedybounds-jobs=1", *words)
+        return run_pytest(*words, source=TESTS.format(scale=scale, slope=slope))
 
     return run
 
 
-def test_under_xdist_there_is_one_table_and_one_whole_baseline(run, pytester):
+def test_under_xdist_there_is_one_table_and_one_whole_baseline(run):
     outcome = run("-n", "2", UPDATE)
     outcome.assert_outcomes(passed=4)
     assert sum("measured slope" in line for line in outcome.outlines) == 1
     outcome.stdout.fnmatch_lines([f"c{n} *tight" for n in range(4)], consecutive=True)
-    stored = pytester.path / "greedybounds-baseline.json"
-    assert [len(c["points"][-1]["values"]) for c in json.loads(stored.read_text())["claims"]] == [
+    assert [len(c["points"][-1]["values"]) for c in json.loads(BASELINE.read_text())["claims"]] == [
         288
     ] * 4
 
     run("-k", "c1", UPDATE, scale=2).assert_outcomes(passed=1, deselected=3)
-    before = stored.read_bytes()
+    before = BASELINE.read_bytes()
     outcome = run(scale=2)
     outcome.assert_outcomes(passed=1, failed=3)
     outcome.stdout.fnmatch_lines(["*worse against the baseline*", "*fresh ones confirm it*"])
-    assert stored.read_bytes() == before
+    assert BASELINE.read_bytes() == before
 
 
-def test_an_update_sets_a_cut_off_baseline_aside(run, pytester):
-    stored = pytester.path / "greedybounds-baseline.json"
-    stored.write_text('{"format": 2, "claims": [{"id"')
+def test_an_update_sets_a_cut_off_baseline_aside(run):
+    BASELINE.write_text('{"format": 2, "claims": [{"id"')
     run("-k", "c0", UPDATE).assert_outcomes(passed=1, deselected=3)
-    assert json.loads(stored.read_text())["claims"][0]["id"] == "c0"
-    assert stored.with_suffix(".json.damaged-1").read_text().endswith('"id"')
+    assert json.loads(BASELINE.read_text())["claims"][0]["id"] == "c0"
+    assert BASELINE.with_suffix(".json.damaged-1").read_text().endswith('"id"')
 
 
 def test_a_worse_that_fresh_runs_do_not_confirm_passes(run):
@@ -63,16 +59,15 @@ def test_a_worse_that_fresh_runs_do_not_confirm_passes(run):
     run("-k", "c0", scale=unlucky_seed).assert_outcomes(passed=1, deselected=3)
 
 
-def test_a_failure_shows_its_measurements_and_command_and_is_never_stored(run, pytester):
+def test_a_failure_shows_its_measurements_and_command_and_is_never_stored(run):
     outcome = run("-k", "c2", "--greedybounds-seed=9", UPDATE, slope=1)
     outcome.assert_outcomes(failed=1, deselected=3)
     outcome.stdout.fnmatch_lines(["c2: violated*", "*1000 *", "Repeat it with: pytest *c2*seed=9"])
-    assert not (pytester.path / "greedybounds-baseline.json").exists()
+    assert not BASELINE.exists()
 
 
-def test_tests_share_neither_stale_runs_nor_a_baseline_entry(pytester, installed):
-    pytester.makepyfile(
-        """
+def test_tests_share_neither_stale_runs_nor_a_baseline_entry(run_pytest):
+    source = """
         import pytest
         from greedybounds import Claim
 
@@ -84,13 +79,12 @@ def test_tests_share_neither_stale_runs_nor_a_baseline_entry(pytester, installed
             POWER[0] = power
             greedybounds_check(MINE)
         """
-    )
-    outcome = pytester.runpytest_subprocess("--greedybounds-jobs=1", UPDATE)
+    outcome = run_pytest(UPDATE, source=source)
     outcome.assert_outcomes(passed=2, failed=1)
     outcome.stdout.fnmatch_lines(["The baseline was not written*"])
 
 
-def test_a_claim_that_the_baseline_holds_cannot_slip_away_as_skipped(pytester, installed):
+def test_a_claim_that_the_baseline_holds_cannot_slip_away_as_skipped(run_pytest):
     source = """
         from dataclasses import replace
         from greedybounds import Algorithm1, paper_claims
@@ -102,10 +96,9 @@ def test_a_claim_that_the_baseline_holds_cannot_slip_away_as_skipped(pytester, i
             [claim] = paper_claims("single-arms", policy=make)
             greedybounds_check(replace(claim, runs=8))
         """
-    pytester.makepyfile(source.format("return Algorithm1(problem, rng)"))
-    pytester.runpytest_subprocess("--greedybounds-jobs=1", UPDATE).assert_outcomes(passed=1)
-    pytester.makepyfile(source.format("raise NotImplementedError"))
-    outcome = pytester.runpytest_subprocess("--greedybounds-jobs=1")
+    plays = source.format("return Algorithm1(problem, rng)")
+    run_pytest(UPDATE, source=plays).assert_outcomes(passed=1)
+    outcome = run_pytest(source=source.format("raise NotImplementedError"))
     outcome.assert_outcomes(failed=1)
     outcome.stdout.fnmatch_lines(["*missing against the baseline*"])
 
@@ -131,9 +124,7 @@ def test_a_run_that_does_not_use_it_loads_nothing(pytester, installed):
     outcome.stdout.no_fnmatch_line("*= greedybounds =*")
 
 
-def test_a_theorems_baseline_is_measured_again_and_catches_a_constant_that_grew(
-    pytester, installed
-):
+def test_a_theorems_baseline_is_measured_again_and_catches_a_constant_that_grew(run_pytest):
     source = """
         import pytest
         from greedybounds import Theorem
@@ -150,8 +141,7 @@ def test_a_theorems_baseline_is_measured_again_and_catches_a_constant_that_grew(
         """
 
     def run(factor, *words):
-        pytester.makepyfile(source.format(factor))
-        return pytester.runpytest_subprocess("--greedybounds-jobs=1", "-s", "-v", *words)
+        return run_pytest("-s", "-v", *words, source=source.format(factor))
 
     def runs(outcome):
         outcome.assert_outcomes(passed=1)
@@ -163,9 +153,8 @@ def test_a_theorems_baseline_is_measured_again_and_catches_a_constant_that_grew(
     outcome.stdout.fnmatch_lines(["t *WORSE*"])
 
 
-def test_a_proof_with_a_bad_step_can_be_expected_to_fail(pytester):
-    pytester.makepyfile(
-        """
+def test_a_proof_with_a_bad_step_can_be_expected_to_fail(run_pytest):
+    source = """
         import pytest
         from greedybounds import Theorem
 
@@ -182,18 +171,16 @@ def test_a_proof_with_a_bad_step_can_be_expected_to_fail(pytester):
             with pytest.raises(pytest.fail.Exception, match="a <= 1"):
                 greedybounds_check(PROOF)
         """
-    )
-    outcome = pytester.runpytest_subprocess("--greedybounds-jobs=1")
+    outcome = run_pytest(source=source)
     outcome.assert_outcomes(passed=1, xfailed=1)
     assert outcome.ret == 0
 
 
-def test_an_update_drops_the_code_that_a_baseline_of_format_3_held(run, pytester):
-    stored = pytester.path / "greedybounds-baseline.json"
-    stored.write_bytes(
+def test_an_update_drops_the_code_that_a_baseline_of_format_3_held(run):
+    BASELINE.write_bytes(
         (Path(__file__).parents[1] / "results/samples/report-format-3.json").read_bytes()
     )
-    assert "def norms" in stored.read_text()
+    assert "def norms" in BASELINE.read_text()
     run("-k", "c0", UPDATE).assert_outcomes(passed=1, deselected=3)
-    assert "norms/step-1" in stored.read_text()
-    assert "def " not in stored.read_text()
+    assert "norms/step-1" in BASELINE.read_text()
+    assert "def " not in BASELINE.read_text()

@@ -236,8 +236,7 @@ def test_a_failed_step_is_measured_again_with_its_probability(cli, tmp_path):
 
 
 @pytest.mark.skipif(pytest.version_tuple < (9,), reason="pytest has subtests from version 9")
-def test_each_step_is_a_subtest(pytester, installed):
-    pytester.makepyfile(test_mine=FILE)
-    done = pytester.runpytest_subprocess("--greedybounds-jobs=1", "-v")
+def test_each_step_is_a_subtest(run_pytest):
+    done = run_pytest("-v", source=FILE)
     done.stdout.fnmatch_lines(["*SUBPASSED*step 1: a <= 2*", "*SUBFAILED*step 2: a * b <= 3*"])
     assert done.ret == 1

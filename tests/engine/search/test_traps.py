@@ -90,8 +90,8 @@ def test_three_quarters_is_seldom_taken_for_two_thirds_and_a_log():
 @pytest.mark.parametrize("statement", ["failure <= delta", "failure <= C * delta"])
 def test_a_chance_too_small_for_the_runs_does_not_pass(statement):
     def failure(delta, rng):
-        seeded = np.random.default_rng(rng.integers(2**62))  # so it cannot be followed
-        return seeded.random() < max(delta / 2, 1e-5)
+        uniform = rng.triangular(0, 1, 1) ** 2  # a draw that cannot be followed
+        return uniform < max(delta / 2, 1e-5)
 
     result = check(statement, failure, {"delta": (1e-7, 0.5)}, effort=0.25)
     assert result.verdict == "inconclusive"
