@@ -76,6 +76,7 @@ def test_an_event_with_nothing_that_leads_up_to_it_is_found():
     assert tail("bad <= 0", bad, {"delta": 1e-8}).verdict == "violated"
 
 
+@pytest.mark.usefixtures("no_portrait")
 def test_a_bound_above_the_highest_value_passes():
     def heads(rng):
         return rng.integers(2, size=6).sum()
