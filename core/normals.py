@@ -50,7 +50,7 @@ def _words_of(rng: np.random.Generator) -> NDArray[np.uint64] | None:
     if not is_usual or config.DISABLE_JIT:
         return None
     memory = (ctypes.c_uint64 * 4).from_address(rng.bit_generator.ctypes.state_address)
-    return np.frombuffer(memory, np.uint64)
+    return np.frombuffer(memoryview(memory), np.uint64)
 
 
 @kernel

@@ -22,7 +22,7 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def site(request, tmp_path_factory):
-    """Return the one installed copy. pytest's workers share it, so that it is compiled once."""
+    """Return the one installed copy. pytest's workers share it."""
     folder = tmp_path_factory.getbasetemp()
     folder = folder.parent if hasattr(request.config, "workerinput") else folder
     with FileLock(folder / "site.lock"):
@@ -41,6 +41,13 @@ def install(source, site):
     subprocess.run(
         [sys.executable, "-m", "pip", "install", *offline, "--target", site, source], check=True
     )
+    # Compiling the same functions a second time would take half a minute.
+    for package in ("core", "core/rivals"):
+        shutil.rmtree(site / "greedybounds" / package / "__pycache__")
+        (ROOT / package / "__pycache__").mkdir(exist_ok=True)
+        (site / "greedybounds" / package / "__pycache__").symlink_to(ROOT / package / "__pycache__")
+        for own in (ROOT / package).glob("*.py"):  # Python's cache goes by these times
+            shutil.copystat(own, site / "greedybounds" / package / own.name)
 
 
 @pytest.fixture
@@ -52,7 +59,6 @@ def installed(site, monkeypatch):
     monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)
     # pytest would otherwise rewrite the whole package's assertions in each new process.
     monkeypatch.setenv("PYTEST_ADDOPTS", "--assert=plain")
-    monkeypatch.setenv("NUMBA_OPT", "1")  # this copy compiles afresh, for a few short runs
     return site
 
 

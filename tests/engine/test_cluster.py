@@ -35,6 +35,7 @@ F = greedybounds.Theorem(
     effort=0.1,
 )
 """
+QUICK_TO_GIVE_UP = {"distributed.comm.timeouts.connect": "2s"}  # on a dead peer, in place of 30
 POLICY = "from greedybounds import Algorithm1\nclass Mine(Algorithm1):\n    pass\n"
 
 
@@ -44,6 +45,7 @@ def scheduler(tmp_path_factory, monkeypatch):
     elsewhere = tmp_path_factory.mktemp("workers")
     (fuse := elsewhere / "fuse").touch()
     with ExitStack() as stack, monkeypatch.context() as patch:
+        stack.enter_context(dask.config.set(QUICK_TO_GIVE_UP))
         cluster = LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0")
         address = stack.enter_context(cluster).scheduler_address
         command = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--no-nanny"]
@@ -131,7 +133,7 @@ def test_saved_runs_outlive_the_cluster(cli, tmp_path, monkeypatch, lost):
     words = ("check", "--claims", "claims.py", "--jobs", 1)
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
     with (
-        dask.config.set({"distributed.comm.timeouts.connect": "2s"}),  # in place of 30
+        dask.config.set(QUICK_TO_GIVE_UP),
         LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **options) as cluster,
     ):
 

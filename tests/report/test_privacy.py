@@ -95,7 +95,8 @@ def test_export_says_if_a_file_has_changed_or_is_gone(cli, checked, monkeypatch)
 def test_a_table_of_contexts_is_read_again_by_the_script(cli):
     Path("rows.csv").write_text("a,b\n" + "".join(f"0.{n}731,{n % 3}.5\n" for n in range(20)))
     words = ("--contexts", f"table:{Path('rows.csv').absolute()}", "--horizon", 32, "--sparsity", 1)
-    cli("check", "--theorem", "regret <= 0.001", *words, "--jobs", 1, "--out", "out")
+    words += ("--effort", 0.1, "--jobs", 1)
+    cli("check", "--theorem", "regret <= 0.001", *words, "--out", "out")
     assert str(Path.cwd()) not in Path("out/report.json").read_text()
     assert cli(*EXPORT).status == 0
     assert (

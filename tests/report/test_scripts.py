@@ -152,7 +152,8 @@ KINDS = {
 def test_each_kind_of_theorem_is_reproduced(kind, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("greedybounds.bounds.rare.scripted._CHAINS", 8)
     OWN_RNG.normal(size=1000)  # so that the script's copy draws other numbers
-    report = check(Theorem(id="My_bound", effort=0.25, **KINDS[kind]), seed=3, jobs=1)
+    effort = 0.05 if "bandit" in KINDS[kind] else 0.25
+    report = check(Theorem(id="My_bound", effort=effort, **KINDS[kind]), seed=3, jobs=1)
     export(report, tmp_path)
 
     assert status(tmp_path / "counterexamples/My_bound.py", monkeypatch) == 0

@@ -52,6 +52,7 @@ def test_a_null_direction_in_the_cone_leaves_nothing_to_certify():
 
 
 @pytest.mark.parametrize(("norm", "is_certified"), [("l1", True), ("nuclear", False)])
+@pytest.mark.usefixtures("short_search")
 def test_a_value_that_is_not_certified_says_so(norm, is_certified):
     bandit = gb.Bandit(dim=9, sparsity=1, norm=norm, warm_start=24, horizon=48)
     statement = "restricted_eigenvalue >= C * sigma^2"

@@ -172,6 +172,7 @@ def figures(report):
     return json.loads(report_json(report))["theorems"]
 
 
+@pytest.mark.usefixtures("short_search")
 def test_the_figures_depend_on_the_seed_alone(tmp_path):
     small = VARIATION.at(T=(8, 16))
     alone = gb.check(small, jobs=1)
