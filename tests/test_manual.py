@@ -27,7 +27,9 @@ def text(page):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if BLOCK.search(text(p))], ids=lambda p: p.name)
-def test_the_examples_run(page, installed, tmp_path):
+def test_the_examples_run(page, installed, tmp_path, monkeypatch):
+    if page.name not in ("README.md", "tutorial.md"):  # these show that several workers start
+        monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     (tmp_path / "core").mkdir()
     (tmp_path / "core/__init__.py").write_text("raise ImportError('a package of the user')")

@@ -213,7 +213,9 @@ class BanditMeasure(Measure):
         self, draw_runs: Callable[[], Sequence[Mapping[str, Any]]], growing: Collection[str]
     ) -> str:
         """At one horizon, a large enough C covers even a policy that never learns."""
-        if {*TIME, "horizon"} & {*growing} or not measures.has_stopped_learning(draw_runs()):
+        if {*TIME, "horizon"} & {*growing} or not suits_any_policy(self.quantity):
+            return ""
+        if not measures.has_stopped_learning(draw_runs()):
             return ""
         return f"{measures.STOPPED_LEARNING} A range of T would settle it."
 

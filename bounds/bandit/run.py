@@ -1,6 +1,6 @@
 """A whole run of a bandit, for a measure of the user's own."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,6 +62,11 @@ class RunMeasure(BanditMeasure):
 
     def mentions(self, name: str) -> bool:
         return self.own.mentions(name)
+
+    def why_a_pass_is_empty(
+        self, draw_runs: Callable[[], Sequence[Mapping[str, Any]]], growing: Collection[str]
+    ) -> str:
+        return ""  # its runs hold only what the user's function returns
 
     def __call__(self, values: Variables, rng: np.random.Generator) -> Mapping[str, Any]:  # type: ignore[override]
         run = played(setting_of(self.bandit(values), self.policy, paired=True), rng)

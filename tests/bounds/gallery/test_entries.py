@@ -49,7 +49,7 @@ NEIGHBOURS = {
     ),
     "laurent-massart": ("d + 2 * sqrt(d * log(1 / delta)) + log(1 / delta)", {"delta": 1e-9}),
     "basis-pursuit": ("C * p", {"s": 1}),
-    "transition-width": ("C / sqrt(p)", {"s": 2}),
+    "transition-width": ("C", {}),
     "escape-through-a-mesh": ("sqrt(n - 1) - w / 2", {}),
     "lasso": ("C * kappa * sqrt(log(p) / n)", {"n": 256, "p": 32, "kappa": 1.0}),
     "least-squares": ("C * p**0.25 / sqrt(n) / sigma", {"sigma": 1.0}),

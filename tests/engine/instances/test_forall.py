@@ -225,6 +225,19 @@ def test_a_stored_violation_that_no_longer_stands_is_searched_for_again():
     assert moved.instance["x"].max() < 0.25 < same.instance["x"].min()
 
 
+@pytest.mark.usefixtures("short_search")
+def test_growth_that_a_baseline_holds_is_measured_again_without_a_climb():
+    box, over = {"x": gb.Box("n", 0, 1)}, {"n": (4, 64)}
+    stated = gb.Theorem(
+        id="t", statement="y <= C", measure=lambda x: x.sum(), forall=box, over=over
+    )
+    [stored] = gb.check(stated, jobs=1).theorems
+    [again] = check_on(Sweep(seed=1, jobs=1), [stated], baseline=stored).theorems
+    assert (stored.verdict, again.verdict) == ("violated", "violated")
+    assert again.instance["x"].sum() > 60
+    assert again.runs < stored.runs / 10
+
+
 @pytest.mark.parametrize(
     ("space", "cause"),
     [
