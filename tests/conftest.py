@@ -43,7 +43,7 @@ def install(source, site):
     )
     # Compiling the same functions a second time would take half a minute.
     for package in ("core", "core/rivals"):
-        shutil.rmtree(site / "greedybounds" / package / "__pycache__")
+        shutil.rmtree(site / "greedybounds" / package / "__pycache__", ignore_errors=True)
         (ROOT / package / "__pycache__").mkdir(exist_ok=True)
         (site / "greedybounds" / package / "__pycache__").symlink_to(ROOT / package / "__pycache__")
         for own in (ROOT / package).glob("*.py"):  # Python's cache goes by these times
