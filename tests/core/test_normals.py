@@ -19,7 +19,7 @@ def test_other_draws_go_on_from_the_same_state(make):
         # An odd number of 32-bit draws leaves half of a word waiting in the state.
         return [
             part
-            for size in (0, 5, 299, 300, 5000)
+            for size in (0, 1, 5, 300, 5000)
             for part in (rng.integers(7, size=3), normals((size,), rng), rng.random(2))
         ]
 

@@ -237,7 +237,8 @@ class SideSearch:
         passes_its_start_in_range = archive.score(end) > archive.score(line.keys[0])
         if not passes_its_start_in_range:
             return self._final(line.keys[-1], _FEW_FINAL_RUNS)
-        if self.stopped_early and not self._is_blatant:  # a baseline has it, already made plain
+        is_from_a_baseline = self.stopped_early and not self._is_blatant
+        if is_from_a_baseline:  # which keeps the climbed and shrunk counterexample
             return self._final(end, _FEW_FINAL_RUNS)
         kept = _KEPT_OF_AN_INSTANCE if archive.climbs else _KEPT_BY_SHRINKING
         end = climbed(archive, end, line)
