@@ -264,9 +264,15 @@ def _requests(
     )
     if rule is Rule.GROWS:
         doubt = _doubt(1 - trend.chance, THRESHOLDS.sure, 1 - THRESHOLDS.violated_over)
-        # Settling may have used up the budget, and a doubtful refutation must still be confirmed.
-        worth = 2.0 if doubt > _IN_DOUBT else 0.25
-        return [replace(request, purpose=Purpose.CONFIRM, worth=worth)] if doubt else []
+        is_in_doubt = doubt > _IN_DOUBT
+        confirm = replace(
+            request,
+            purpose=Purpose.CONFIRM,
+            # Settling may have used up the budget, and a doubtful refutation must be confirmed.
+            worth=2.0 if is_in_doubt else 0.25,
+            would_use_search=is_in_doubt,  # which costs several times the smaller worth
+        )
+        return [confirm] if doubt else []
     if rule is Rule.ONLY_BEYOND:
         in_range = _trend_in_range(side, profile)
         assert in_range is not None

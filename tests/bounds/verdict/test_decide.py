@@ -33,13 +33,16 @@ def test_staying_far_under_excuses_only_an_open_slope(draw, grid, verdict):
 
 
 def test_a_doubtful_refutation_asks_for_more_than_settling_may_have_spent():
-    rng, worths = np.random.default_rng(0), {}
+    rng, requests = np.random.default_rng(0), {}
     for power in np.linspace(0.1, 0.5, 21):
         samples = {x: x**power * rng.lognormal(0, 0.3, 8) for x in (4, 8, 16, 32, 64, 128)}
         [rate, _] = under_a_high_ceiling(samples).sides
         decision = decide(Evidence(sides=[rate]))
         if decision.verdict == "violated":
             chance = decision.reasons[0].trend.chance
-            worths[chance] = max((each.worth for each in decision.requests), default=0)
-    assert worths[min(worths)] > 1
-    assert worths[max(worths)] == 0
+            requests[chance] = decision.requests
+    doubtful = [each for chance in requests if chance < 0.9 for each in requests[chance]]
+    nearly_sure = [each for chance in requests if chance > 0.96 for each in requests[chance]]
+    assert {(each.worth > 1, each.would_use_search) for each in doubtful} == {(True, True)}
+    assert {(each.worth > 1, each.would_use_search) for each in nearly_sure} == {(False, False)}
+    assert requests[max(requests)] == []
