@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
@@ -268,8 +268,13 @@ class Allocator:
 class SearchSampler:
     """The sides of one statement, each with its allocator."""
 
-    def __init__(self, allocators: Sequence[Allocator], untested: Sequence[Untested] = ()) -> None:
-        self._allocators, self._untested = allocators, untested
+    def __init__(
+        self,
+        allocators: Sequence[Allocator],
+        untested: Sequence[Untested] = (),
+        wants: Callable[[Request], bool] = lambda request: True,
+    ) -> None:
+        self._allocators, self._untested, self._wants = allocators, untested, wants
 
     def evidence(self) -> Evidence:
         sides = [allocator.measure_side() for allocator in self._allocators]
@@ -277,5 +282,6 @@ class SearchSampler:
         return Evidence(sides=sides, untested=self._untested, effort=effort)
 
     def supply(self, requests: Sequence[Request]) -> bool:
-        supplied = [allocator.supply(requests) for allocator in self._allocators]
+        wanted = list(filter(self._wants, requests))
+        supplied = [allocator.supply(wanted) for allocator in self._allocators]
         return any(supplied)

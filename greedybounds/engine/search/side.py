@@ -13,7 +13,8 @@ from greedybounds.bounds.language.statement import Sense
 from greedybounds.bounds.statistics.ratios import Ratio
 from greedybounds.bounds.verdict.decide import settle
 from greedybounds.bounds.verdict.evidence import Profile, Side
-from greedybounds.bounds.verdict.findings import Decision, Finding
+from greedybounds.bounds.verdict.findings import Decision, Finding, Purpose, Request
+from greedybounds.bounds.verdict.rates import LIKELY
 from greedybounds.bounds.verdict.rules import Rule
 from greedybounds.core.arrays import Array
 from greedybounds.engine.instances.landscape import Landscape
@@ -56,6 +57,7 @@ class SideSearch:
         self.stopped_early = False
         self._is_blatant = False  # whether the search itself met the violation that stopped it
         self._unsearched: list[Line] = []  # the other lines, if one line's growth stopped it
+        self._stored_verdict = ""  # that of a baseline whose search stands in for this one
         self.shown: Key = ()  # the setting that the record shows
         self.recorded: list[tuple[Key, Measured]] = []  # every point of the record
         # For a violation: the settings behind it, the simplest that fails, and the worst.
@@ -86,11 +88,28 @@ class SideSearch:
         self._is_blatant = any(is_refuted() for _ in self.first_search.stages())
         self.stopped_early = self._is_blatant
 
+    def rely_on(self, baseline: TheoremResult) -> None:
+        """Search only for instances, as a changed measure may have quite another worst one."""
+        self._stored_verdict = baseline.verdict
+        if self.domain.forall and baseline.verdict == "violated":
+            self.stopped_early = True  # so it is searched if the violation does not stand
+        elif self.domain.forall:
+            self.search()
+
+    def wants(self, request: Request) -> bool:
+        """A test need not confirm growth that its baseline confirmed, or tell tight from holds."""
+        if request.purpose is Purpose.SHARPEN:
+            return not self._stored_verdict or "holds" not in self.archive.theorem.expected
+        if request.purpose is Purpose.CONFIRM and request.profile:
+            return self._stored_verdict != "violated" or request.chance_of_refuting <= LIKELY
+        return True
+
     def resume(self) -> None:
         """Search in full after all, if the violation that ended the search did not stand."""
         if not self.stopped_early:
             return
         self.stopped_early, self._is_blatant, self._unsearched = False, False, []
+        self._stored_verdict = ""
         for line in self.archive.lines:
             self.archive.retract(line)
         for _ in self.first_search.stages():
@@ -237,8 +256,7 @@ class SideSearch:
         passes_its_start_in_range = archive.score(end) > archive.score(line.keys[0])
         if not passes_its_start_in_range:
             return self._final(line.keys[-1], _FEW_FINAL_RUNS)
-        is_from_a_baseline = self.stopped_early and not self._is_blatant
-        if is_from_a_baseline:  # which keeps the climbed and shrunk counterexample
+        if self._stored_verdict == "violated":  # the baseline has the shrunk counterexample
             return self._final(end, _FEW_FINAL_RUNS)
         kept = _KEPT_OF_AN_INSTANCE if archive.climbs else _KEPT_BY_SHRINKING
         end = climbed(archive, end, line)

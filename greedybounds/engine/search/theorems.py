@@ -171,10 +171,8 @@ def _check_statement(
             search.start(known)
             if known is None or searches_anyway:
                 search.search()
-            elif domain.forall and known.verdict == "violated":
-                search.stopped_early = True  # so it is searched if the violation does not stand
-            elif domain.forall:  # a changed measure may have quite another worst instance
-                search.search()
+            else:
+                search.rely_on(known)
             if domain.statement.has_constant and not search.stopped_early:
                 search.look_beyond()
         outcome = _decide_and_record(searches, result)
@@ -202,7 +200,7 @@ def _decide_and_record(searches: Sequence[SideSearch], result: TheoremResult) ->
     first = searches[0]
     untested = list(dict.fromkeys(part for each in searches for part in untested_parts(each)))
     allocators = [search.allocator() for search in searches]
-    decision = settle(SearchSampler(allocators, untested))
+    decision = settle(SearchSampler(allocators, untested, first.wants))
     if decision.verdict != "violated" and any(each.stopped_early for each in searches):
         for search in searches:
             search.resume()
@@ -210,7 +208,7 @@ def _decide_and_record(searches: Sequence[SideSearch], result: TheoremResult) ->
     has_infinite = any(each.archive.climbs and each.archive.climbs.infinite for each in searches)
     if has_infinite and decision.verdict != "violated":
         allocators = [search.allocator(with_infinite=True) for search in searches]
-        decision = settle(SearchSampler(allocators, untested))
+        decision = settle(SearchSampler(allocators, untested, first.wants))
 
     found = [
         search.found(decision, side, allocator)

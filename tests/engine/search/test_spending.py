@@ -7,6 +7,8 @@ import pytest
 
 import greedybounds as gb
 from greedybounds.api import Interrupted, Sweep, check_on
+from greedybounds.bounds.verdict.findings import Purpose
+from greedybounds.engine.search.allocator import Allocator
 
 OVER = {"n": (2, 256), "p": (2, 64)}
 
@@ -35,6 +37,37 @@ def test_a_blatant_violation_takes_fewer_runs_than_a_pass():
     false, true = check("y <= C", measure), check("y <= C * n * p", measure)
     assert (false.verdict, true.verdict) == ("violated", "tight")
     assert false.runs < true.runs / 2
+
+
+@pytest.mark.parametrize(
+    ("power", "stored_verdict", "expected", "purpose", "is_met"),
+    [
+        (0.2, "violated", "violated", Purpose.CONFIRM, False),
+        (0.2, "holds", "violated", Purpose.CONFIRM, True),
+        (0, "violated", "violated", Purpose.CONFIRM, True),
+        (0, "tight", ("tight", "holds"), Purpose.SHARPEN, False),
+        (0, "tight", "tight", Purpose.SHARPEN, True),
+    ],
+    ids=["known growth", "new growth", "a new pass", "either pass", "only tight"],
+)
+def test_a_check_from_a_baseline_spends_only_on_what_is_new_or_expected(
+    power, stored_verdict, expected, purpose, is_met, monkeypatch
+):
+    def measure(n, rng):
+        return n**power * rng.lognormal(0, 0.5)
+
+    def supply(allocator, requests):
+        own = (each for each in requests if (each.chance_of_refuting > 0.5) == (power > 0))
+        purposes.update(each.purpose for each in own)
+        return usual(allocator, requests)
+
+    stated = theorem("y <= C", measure, over={"n": (2, 16)}, expected=expected)
+    [stored] = gb.check(stated, seed=99, jobs=1).theorems
+    stored.verdict, purposes, usual = stored_verdict, set(), Allocator.supply
+    monkeypatch.setattr(Allocator, "supply", supply)
+    for seed in range(3):
+        check_on(Sweep(seed=seed, jobs=1), [stated], baseline=stored)
+    assert (purpose in purposes) == is_met
 
 
 def test_a_costly_setting_beyond_the_range_gets_fewer_runs():
