@@ -296,11 +296,12 @@ def _on_arrays(node: ast.expr, values: Mapping[str, Any]) -> Any:
 
 
 def _walk(node: ast.expr, leaf: Callable[[Any], Any], functions: Mapping[str, Any]) -> Any:
-    match node:
-        case ast.UnaryOp(op, operand):
-            return _OPERATORS[type(op)](_walk(operand, leaf, functions))
-        case ast.BinOp(left, op, right):
-            return _OPERATORS[type(op)](_walk(left, leaf, functions), _walk(right, leaf, functions))
-        case ast.Call(ast.Name(name), parts):
-            return functions[name](*(_walk(part, leaf, functions) for part in parts))
+    """A search calls this often enough that a match statement's slowness would show."""
+    if isinstance(node, ast.BinOp):
+        left, right = _walk(node.left, leaf, functions), _walk(node.right, leaf, functions)
+        return _OPERATORS[type(node.op)](left, right)
+    if isinstance(node, ast.UnaryOp):
+        return _OPERATORS[type(node.op)](_walk(node.operand, leaf, functions))
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+        return functions[node.func.id](*[_walk(part, leaf, functions) for part in node.args])
     return leaf(node.id if isinstance(node, ast.Name) else node.value)  # type: ignore[attr-defined]

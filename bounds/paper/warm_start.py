@@ -10,7 +10,6 @@ from dataclasses import replace
 from functools import cache, partial
 from math import ceil
 
-from scipy.integrate import quad
 from scipy.special import ndtr
 
 from greedybounds import Bandit, Theorem
@@ -42,6 +41,7 @@ def papers_start(times: int, *, k: int = 4, sigma: float = 0.02) -> Values:
 @cache
 def top_gap(k: int) -> float:
     """Return the mean distance between the two largest of k standard normals."""
+    from scipy.integrate import quad  # slow to load, and few checks need it
 
     def one_is_above(x: float) -> float:
         return float(k * ndtr(x) ** (k - 1) * ndtr(-x))

@@ -28,7 +28,7 @@ from greedybounds.engine.cells import Chunk, Done, Failure, run_batch
 Workers = Callable[[Iterator[list[Chunk]], float], Generator[list[Done], None, None]]
 
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
-_IDLE_SECONDS = 60  # a worker waits so long for more, as starting one takes seconds
+_IDLE_SECONDS = 300  # a worker waits so long for more, as starting one takes seconds
 # For the same reason, a deadline spares a worker until its run, or its lateness, is this long.
 _LONG_RUN_SECONDS = 1
 _LATE_SECONDS = 4
