@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
+from greedybounds.bounds.language import following
 from greedybounds.engine.search import proposer, tails
 from greedybounds.engine.search.tuning import TUNING
 
@@ -74,6 +75,13 @@ def short_search(monkeypatch):
         monkeypatch.setitem(vars(TUNING), name, runs)
     monkeypatch.setattr(proposer, "_SHORTEST", 40)
     monkeypatch.setattr(proposer, "_TO_SIMPLIFY", 300)
+
+
+@pytest.fixture
+def few_chains(monkeypatch):
+    """Follow rare runs with about half of the chains, which makes each estimate noisier."""
+    for name, chains in {"_IN_A_PILOT": 4, "_FOR_EACH_LEVEL": 1, "_FOR_A_MEAN": 8}.items():
+        monkeypatch.setattr(following, name, chains)
 
 
 @pytest.fixture

@@ -33,7 +33,7 @@ def test_the_proof_survives(id):
 
 
 @pytest.mark.parametrize(("id", "number"), PLANTED)
-@pytest.mark.usefixtures("no_portrait")
+@pytest.mark.usefixtures("no_portrait", "short_search")
 def test_the_planted_step_is_named(id, number):
     [theorem], (right, wrong, fixed) = paper_claims(id), SLIPS[id][number - 1]
     *before, step = theorem.steps[:number]

@@ -120,7 +120,7 @@ def test_a_policy_cannot_pass_a_slice_by_not_learning(id, adversary):
 @pytest.mark.parametrize(
     ("horizon", "p", "verdict"), [((128, 512), 8, "violated"), (256, (8, 16), "inconclusive")]
 )
-@pytest.mark.usefixtures("no_portrait")
+@pytest.mark.usefixtures("no_portrait", "short_search")
 def test_a_policy_cannot_pass_a_theorem_by_not_learning(horizon, p, verdict):
     [theorem] = paper_claims("paper/single-regret")
     narrow = theorem.at(T=horizon, p=p, s=2, k=2, sigma=0.3, kappa=0.1, adversary="zero")

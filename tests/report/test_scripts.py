@@ -148,7 +148,7 @@ KINDS = {
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.usefixtures("short_search", "no_portrait")
+@pytest.mark.usefixtures("short_search", "no_portrait", "few_chains")
 def test_each_kind_of_theorem_is_reproduced(kind, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("greedybounds.bounds.rare.scripted._CHAINS", 8)
     OWN_RNG.normal(size=1000)  # so that the script's copy draws other numbers

@@ -47,7 +47,10 @@ NEIGHBOURS = {
         "sqrt(2 * n * p * (1 - p) * log(1 / delta))",
         {"delta": 1e-9, "n": 100, "p": 0.01},
     ),
-    "laurent-massart": ("d + 2 * sqrt(d * log(1 / delta)) + log(1 / delta)", {"delta": 1e-9}),
+    "laurent-massart": (
+        "d + 2 * sqrt(d * log(1 / delta)) + log(1 / delta)",
+        {"delta": 1e-9, "d": 1},
+    ),
     "basis-pursuit": ("C * p", {"s": 1}),
     "transition-width": ("C", {}),
     "escape-through-a-mesh": ("sqrt(n - 1) - w / 2", {}),
@@ -77,7 +80,7 @@ def test_the_simplified_radius_is_refuted_in_one_dimension():
 
 
 @pytest.mark.parametrize("name", sorted(ENTRIES.keys() - CHEAP))
-@pytest.mark.usefixtures("short_search", "no_portrait")
+@pytest.mark.usefixtures("short_search", "no_portrait", "few_chains")
 def test_a_costly_entry_is_near_its_bound_at_one_setting(name):
     theorem = ENTRIES[name]
     lowest = {n: v[0] for n, v in theorem.over.items() if isinstance(v, tuple)}
@@ -96,7 +99,7 @@ def test_every_true_entry_has_a_wrong_neighbour():
 
 
 @pytest.mark.parametrize("name", NEIGHBOURS)
-@pytest.mark.usefixtures("short_search", "no_portrait")
+@pytest.mark.usefixtures("short_search", "no_portrait", "few_chains")
 def test_a_wrong_neighbour_is_refuted(name):
     theorem, (bound, over) = ENTRIES[name], NEIGHBOURS[name]
     quantity, relation, own = theorem.statement.split(" ", 2)

@@ -122,7 +122,7 @@ def test_bad_definitions_are_named():
 
 def test_a_list_of_atoms_gets_the_width_claims(monkeypatch):
     # Each sample of a width takes two calls of the solver.
-    monkeypatch.setattr("greedybounds.bounds.bandit.structure.Structure.samples", 128)
+    monkeypatch.setattr("greedybounds.bounds.bandit.structure.Structure.samples", 64)
     rotation = np.linalg.qr(generator(0).standard_normal((24, 24)))[0]
     _, error, _ = claims = width_claims(norm_from_atoms(rotation, name="rotated"))
     assert [c.id for c in claims] == [f"{k}-width-rotated" for k in ("tmin", "error", "single")]

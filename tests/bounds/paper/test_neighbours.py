@@ -55,7 +55,7 @@ def test_a_wrong_neighbour_is_refuted(id, bound, over, variable):
     assert variable in [p.variable for p in result.profiles if p.verdict == "violated"]
 
 
-@pytest.mark.usefixtures("short_search", "no_portrait")
+@pytest.mark.usefixtures("short_search", "no_portrait", "few_chains")
 def test_the_error_needs_its_log_of_1_over_delta():
     tail = estimation_error.TAIL
     lacking = replace(

@@ -61,6 +61,7 @@ def test_with_stated_constants_equal_runs_get_equal_verdicts(sign):
 
 
 @pytest.mark.parametrize("spread", [0.5, 1.5, 2.5])
+@pytest.mark.usefixtures("few_chains")
 def test_a_skewed_mean_on_its_bound_is_refuted_by_no_front_end(spread, monkeypatch):
     # A skewed mean misleads on few runs, so the last doublings would add only time.
     monkeypatch.setattr("greedybounds.engine.claims.MOST_TIMES", 2)

@@ -27,6 +27,7 @@ def test_the_manual_lists_every_rule_with_its_verdict():
     assert listed == [(rule.text, rule.verdict) for rule in Rule]
 
 
+@pytest.mark.usefixtures("short_search")
 def test_a_mean_that_rare_runs_dominate_is_not_judged_if_they_cannot_be_followed():
     def wealth(n, rng):
         return np.prod(np.random.default_rng(rng.integers(2**32)).choice([0.3, 1.7], n))

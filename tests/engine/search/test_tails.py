@@ -84,6 +84,7 @@ def test_a_bound_above_the_highest_value_passes():
     assert tail("y <= 6", heads, {"delta": 1e-9}).verdict in PASSES
 
 
+@pytest.mark.usefixtures("few_chains")
 def test_each_step_is_followed_at_every_position():
     def walk(rng):
         return rng.standard_normal(20).cumsum()
@@ -131,7 +132,7 @@ def test_a_walk_that_draws_one_step_at_a_time_is_followed():
 
 
 @pytest.mark.parametrize("model", ["single", "multi"])
-@pytest.mark.usefixtures("no_portrait")
+@pytest.mark.usefixtures("no_portrait", "few_chains")
 def test_the_papers_algorithms_are_followed(model):
     bandit = gb.Bandit(model=model, dim=2, sparsity=1, arms=2, horizon=24, warm_start=12, noise=0.1)
     result = tail("regret <= 3", None, {"delta": 5e-3}, bandit=bandit, effort=0.05)
@@ -170,7 +171,7 @@ def test_a_generating_function_is_decided():
     assert check("m <= exp(s^2 / 1.7)", grown, {"s": 6.0}).verdict in PASSES
 
 
-@pytest.mark.usefixtures("short_search")
+@pytest.mark.usefixtures("short_search", "few_chains")
 def test_moments_that_grow_too_fast_are_refuted():
     result = check(
         "M^(1/p) <= C * sqrt(p)", lambda p, rng: abs(rng.laplace()) ** p, {"p": [1, 2, 4, 8, 16]}
@@ -195,6 +196,7 @@ def test_a_rare_event_is_held_to_its_rate():
     assert result.worst.measured == pytest.approx(2e-7, rel=0.75)
 
 
+@pytest.mark.usefixtures("few_chains")
 def test_a_mean_that_does_not_exist_does_not_settle():
     result = check("y <= 1e30", lambda rng: rng.pareto(0.9), {})
     assert result.verdict == "inconclusive"

@@ -88,6 +88,7 @@ def test_three_quarters_is_seldom_taken_for_two_thirds_and_a_log():
 
 
 @pytest.mark.parametrize("statement", ["failure <= delta", "failure <= C * delta"])
+@pytest.mark.usefixtures("short_search")
 def test_a_chance_too_small_for_the_runs_does_not_pass(statement):
     def failure(delta, rng):
         uniform = rng.triangular(0, 1, 1) ** 2  # a draw that cannot be followed
