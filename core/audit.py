@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from greedybounds.core.arrays import Arms, Array
+from greedybounds import core
+from greedybounds.core.arrays import Arms, Array, generator
 from greedybounds.core.contexts import DenseContexts
 from greedybounds.core.policy import Contexts, Policy, PolicyFactory, Problem, shown_estimate
 
@@ -30,7 +31,7 @@ class Audited:
 class _Watched:
     def __init__(self, policy: Policy, problem: Problem) -> None:
         self._policy, self._problem, self._blocks = policy, problem, 0
-        self._rng = np.random.default_rng(0)
+        self._rng = generator(0)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(object.__getattribute__(self, "_policy"), name)
@@ -50,7 +51,7 @@ class _Watched:
         """Show copies of the policy two blocks that differ only in their second half."""
         problem, half = self._problem, rounds // 2
         shape = (rounds, 1 if problem.shared_context else problem.arms, problem.dim)
-        block = self._rng.standard_normal(shape) / np.sqrt(problem.dim)
+        block = core.normals.standard_normal(shape, self._rng) / np.sqrt(problem.dim)
         other = block.copy()
         other[half:] = 3 * (self._rng.standard_normal(shape[1:]) - block[half:])
         try:
