@@ -14,7 +14,6 @@ from greedybounds.bounds.statistics.ratios import Ratio
 from greedybounds.bounds.verdict.decide import settle
 from greedybounds.bounds.verdict.evidence import Profile, Side
 from greedybounds.bounds.verdict.findings import Decision, Finding, Purpose, Request
-from greedybounds.bounds.verdict.rates import LIKELY
 from greedybounds.bounds.verdict.rules import Rule
 from greedybounds.core.arrays import Array
 from greedybounds.engine.instances.landscape import Landscape
@@ -97,12 +96,9 @@ class SideSearch:
             self.search()
 
     def wants(self, request: Request) -> bool:
-        """A test need not confirm growth that its baseline confirmed, or tell tight from holds."""
-        if request.purpose is Purpose.SHARPEN:
-            return not self._stored_verdict or "holds" not in self.archive.theorem.expected
-        if request.purpose is Purpose.CONFIRM and request.profile:
-            return self._stored_verdict != "violated" or request.chance_of_refuting <= LIKELY
-        return True
+        """A check that starts from a baseline tells tight from holds only if one is expected."""
+        is_either_enough = self._stored_verdict and "holds" in self.archive.theorem.expected
+        return not (request.purpose is Purpose.SHARPEN and is_either_enough)
 
     def resume(self) -> None:
         """Search in full after all, if the violation that ended the search did not stand."""

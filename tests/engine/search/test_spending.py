@@ -39,35 +39,36 @@ def test_a_blatant_violation_takes_fewer_runs_than_a_pass():
     assert false.runs < true.runs / 2
 
 
-@pytest.mark.parametrize(
-    ("power", "stored_verdict", "expected", "purpose", "is_met"),
-    [
-        (0.2, "violated", "violated", Purpose.CONFIRM, False),
-        (0.2, "holds", "violated", Purpose.CONFIRM, True),
-        (0, "violated", "violated", Purpose.CONFIRM, True),
-        (0, "tight", ("tight", "holds"), Purpose.SHARPEN, False),
-        (0, "tight", "tight", Purpose.SHARPEN, True),
-    ],
-    ids=["known growth", "new growth", "a new pass", "either pass", "only tight"],
-)
-def test_a_check_from_a_baseline_spends_only_on_what_is_new_or_expected(
-    power, stored_verdict, expected, purpose, is_met, monkeypatch
+@pytest.mark.parametrize(("expected", "sharpens"), [(("tight", "holds"), False), ("tight", True)])
+def test_a_check_from_a_baseline_tells_tight_from_holds_only_if_it_must(
+    expected, sharpens, monkeypatch
 ):
-    def measure(n, rng):
-        return n**power * rng.lognormal(0, 0.5)
-
     def supply(allocator, requests):
-        own = (each for each in requests if (each.chance_of_refuting > 0.5) == (power > 0))
-        purposes.update(each.purpose for each in own)
+        purposes.update(each.purpose for each in requests)
         return usual(allocator, requests)
 
-    stated = theorem("y <= C", measure, over={"n": (2, 16)}, expected=expected)
+    fields = {"over": {"n": (2, 16)}, "expected": expected}
+    stated = theorem("y <= C", lambda n, rng: rng.lognormal(0, 0.5), **fields)
     [stored] = gb.check(stated, seed=99, jobs=1).theorems
-    stored.verdict, purposes, usual = stored_verdict, set(), Allocator.supply
+    purposes, usual = set(), Allocator.supply
     monkeypatch.setattr(Allocator, "supply", supply)
     for seed in range(3):
         check_on(Sweep(seed=seed, jobs=1), [stated], baseline=stored)
-    assert (purpose in purposes) == is_met
+    assert (Purpose.SHARPEN in purposes) == sharpens
+
+
+def test_growth_that_was_mended_is_not_refuted_on_the_word_of_its_baseline():
+    """One first look in ten takes this plateau for growth, so each must be confirmed."""
+
+    def measure(n, rng):
+        return math.sqrt(min(n, cap)) * rng.lognormal(0, 0.6)
+
+    stated, cap = theorem("y <= C", measure, over={"n": (4, 256)}), math.inf
+    [stored] = gb.check(stated, seed=99, jobs=1).theorems
+    assert stored.verdict == "violated"
+    cap = 100
+    reports = (check_on(Sweep(seed=seed, jobs=1), [stated], baseline=stored) for seed in range(20))
+    assert "violated" not in {report.theorems[0].verdict for report in reports}
 
 
 def test_a_costly_setting_beyond_the_range_gets_fewer_runs():
